@@ -1,0 +1,3 @@
+from crispen.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Jobs on files and folders: find the inputs, plan their results, run what is missing."""

@@ -1,0 +1,65 @@
+"""From the files and folders that the user named to the images in them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from crispen.batch.outcome import Outcome
+from crispen.images.formats import READABLE_SUFFIXES
+from crispen.images.record import digest, read_record
+
+
+@dataclass(frozen=True)
+class Input:
+    """`place` is its path within a mirrored output folder."""
+
+    path: Path
+    place: Path
+    named: bool
+
+
+def _walk(folder: Path, output: Path | None, failures: list[Outcome]) -> Iterator[Path]:
+    """Hidden files, such as the `._` twins that macOS leaves, are not the user's pictures."""
+
+    def unreadable(error: OSError) -> None:
+        failures.append(Outcome(Path(error.filename), error=error.strerror))
+
+    for parent, folders, files in os.walk(folder, onerror=unreadable):
+        folders[:] = sorted(name for name in folders if name[0] != "." and Path(parent, name).resolve() != output)
+        for name in sorted(files):
+            if name[0] != "." and Path(name).suffix.lower() in READABLE_SUFFIXES:
+                yield Path(parent, name)
+
+
+def _without_results(inputs: list[Input], job: str, output: Path | None) -> list[Input]:
+    """A result of this job is no input if it lies where results go, or its own source is among the inputs."""
+    records = {item.path: read_record(item.path) for item in inputs if not item.named}
+    made = {path: record for path, record in records.items() if record and record.get("job") == job}
+    results = {path for path in made if output is None or path.resolve().is_relative_to(output)}
+    if len(results) < len(made):
+        sources = set()
+        for item in inputs:
+            with suppress(OSError):  # reported when it is planned
+                sources.add(digest([item.path]))
+        results |= {path for path, record in made.items() if record.get("source") in sources}
+    return [item for item in inputs if item.path not in results]
+
+
+def find_inputs(paths: Sequence[Path], job: str, output: Path | None) -> tuple[list[Input], list[Outcome]]:
+    """The images, each once, and the folders that could not be listed or hold none."""
+    found: dict[str, Input] = {}
+    failures: list[Outcome] = []
+    output = output and output.resolve()
+    for path in paths:
+        if os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where access is denied)
+            top = Path(path.resolve().name if len(paths) > 1 else "")
+            items = [Input(file, top / file.relative_to(path), False) for file in _walk(path, output, failures)]
+            if not (items := _without_results(items, job, output)):
+                failures.append(Outcome(path, error=f"the folder holds no images, other than results of crispen {job}"))
+        else:
+            items = [Input(path, Path(path.name), True)]
+        for item in items:
+            found.setdefault(os.path.abspath(item.path), item)  # noqa: PTH100  (links are separate inputs)
+    return list(found.values()), failures

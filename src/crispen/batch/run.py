@@ -1,0 +1,116 @@
+"""Carry out a plan. A few results are in hand at once, so that reading, computing and writing overlap."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+from crispen.atomic import atomic_write
+from crispen.batch.outcome import Outcome, failure
+from crispen.batch.plan import PDF, Plan, Task, is_done, record_for
+from crispen.errors import CancelledError, CrispenError
+from crispen.images.header import Header
+from crispen.images.read import read_picture
+from crispen.images.write import Result, write_result
+from crispen.job import Job
+from crispen.runtime.tiling import Advance, ignore_progress
+
+WORKERS = 3
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+
+
+class Runner:
+    """`advance` is told shares of the whole plan, from several threads."""
+
+    def __init__(self, plan: Plan, job: Job, advance: Advance = ignore_progress) -> None:
+        self.plan, self.job, self.advance = plan, job, advance
+        self.pixels, self.stopped = sum(task.pixels for task in plan.tasks), threading.Event()
+
+    def outcomes(self) -> Generator[Outcome, None, None]:
+        """One for each input. Closing the iterator stops the work in hand."""
+        yield from self.plan.settled
+        if self.plan.tasks and self.plan.tasks[0].format is PDF:
+            yield from self._bind(self.plan.tasks[0])
+        else:
+            for outcomes in self._overlapped(self._write, self.plan.tasks):
+                yield from outcomes
+
+    def _overlapped(self, work: Callable[[Item], Made], items: Iterable[Item]) -> Iterator[Made]:
+        waiting: deque[Future[Made]] = deque()
+        with ThreadPoolExecutor(WORKERS) as pool:
+            try:
+                for item in items:
+                    waiting.append(pool.submit(work, item))
+                    if len(waiting) > 4 * WORKERS:
+                        yield waiting.popleft().result()
+                while waiting:
+                    yield waiting.popleft().result()
+            except BaseException:
+                self.stopped.set()
+                pool.shutdown(cancel_futures=True)
+                raise
+
+    def _make(self, task: Task, group: list[Header], store: Callable[[Result], None]) -> list[Outcome]:
+        """Restore one group and hand it to `store`. One bad file never stops the others."""
+        started, outcomes, pictures = time.perf_counter(), [], {}
+
+        def advance(share: float) -> None:
+            if self.stopped.is_set():
+                raise CancelledError("stopped")
+            self.advance(share * task.pixels / len(task.groups) / self.pixels)
+
+        for header in group:
+            try:
+                pictures[header.path] = read_picture(header)
+            except Exception as error:
+                outcomes.append(failure(header.path, error))
+        if not pictures:
+            return outcomes
+        try:
+            with self.job.run(list(pictures.values()), advance) as (result, details):
+                store(replace(result, lossless=group[0].lossless))
+        except Exception as error:
+            return outcomes + [failure(path, error) for path in pictures]
+        facts = {"model": self.job.model, "seconds": round(time.perf_counter() - started, 3)} | details.facts
+        for index, path in enumerate(pictures):
+            left_out = details.left_out.get(index)
+            outcomes.append(
+                Outcome(path, skipped=left_out)
+                if left_out
+                else Outcome(path, task.output, note=details.note, facts=facts)
+            )
+        return outcomes
+
+    def _save(self, task: Task, write: Callable[[Path], None]) -> None:
+        with atomic_write(task.output) as draft:
+            write(draft)
+            if not self.plan.overwrite:
+                is_done(task, self.job)  # raises if another file took the name meanwhile
+
+    def _write(self, task: Task) -> list[Outcome]:
+        def store(result: Result) -> None:
+            self._save(task, lambda draft: write_result(result, draft, task.format, record_for(self.job, task.inputs)))
+
+        return self._make(task, task.groups[0], store)
+
+    def _bind(self, task: Task) -> list[Outcome]:
+        from crispen.screen import deck
+
+        def make_pages(group: list[Header]) -> tuple[list[bytes], list[Outcome]]:
+            pages: list[bytes] = []
+            return pages, self._make(task, group, lambda result: pages.extend(map(deck.make_page, result.pages)))
+
+        made = list(self._overlapped(make_pages, task.groups))
+        pages, outcomes = [page for part, _ in made for page in part], [outcome for _, part in made for outcome in part]
+        try:
+            if pages:  # a deck with a page missing records only the others, so it never passes for complete
+                record = record_for(self.job, [outcome.input for outcome in outcomes if not outcome.error])
+                self._save(task, lambda draft: deck.bind(pages, draft, record))
+        except (CrispenError, OSError) as error:
+            return [failure(outcome.input, error) if outcome.output else outcome for outcome in outcomes]
+        return outcomes

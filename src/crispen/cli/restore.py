@@ -1,0 +1,89 @@
+"""`crispen screen` and `crispen upscale`."""
+
+import os
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from crispen.errors import UsageError
+
+Inputs = Annotated[list[Path], Argument(metavar="IN...", help="Image files, or folders of them.", readable=False)]
+Output = Annotated[
+    Path | None, Option("--output", "-o", help="A file for one input, else a folder. Default: beside the input.")
+]
+ModelName = Annotated[
+    str,
+    Option(
+        metavar="NAME|PATH",
+        help="See `crispen models`. Also an .onnx, .safetensors or .pth file, or hf:OWNER/REPO/FILE.",
+    ),
+]
+FormatName = Annotated[str | None, Option(metavar="NAME", help="png, jpeg, tiff, webp, avif, gif or bmp.")]
+Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, coreml or directml.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing results.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object for each input.")]
+
+
+def _spare_blas_threads() -> None:
+    """NumPy's threads spin while it loads, and these jobs give them nothing to do."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def _parse_size(text: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"\s*(\d+)\s*[xX×]\s*(\d+)\s*", text)):
+        raise UsageError(f"the size must be WIDTHxHEIGHT, such as 1920x1080, not {text}")
+    return int(match[1]), int(match[2])
+
+
+def upscale(
+    inputs: Inputs,
+    output: Output = None,
+    scale: Annotated[float, Option(help="From 1 (only clean) to 8.")] = 4,
+    model: ModelName = "photo",
+    format: FormatName = None,
+    device: Device = "auto",
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Enlarge images from any camera."""
+    _spare_blas_threads()
+    from crispen.batch.plan import Destination
+    from crispen.cli.report import run_and_report
+    from crispen.enlarge.job import Upscale
+
+    raise typer.Exit(
+        run_and_report(inputs, Upscale(scale, model, device), Destination(output, format, overwrite), as_json)
+    )
+
+
+def screen(
+    inputs: Inputs,
+    output: Output = None,
+    corners: Annotated[
+        str | None, Option(metavar="X1,Y1,..,X4,Y4", help="From the top-left, clockwise, in pixels.")
+    ] = None,
+    no_crop: Annotated[bool, Option("--no-crop", help="Keep the whole photo.")] = False,
+    size: Annotated[str | None, Option(metavar="WxH", help="The result's size.")] = None,
+    tone: Annotated[float, Option(help="How much to correct colour and exposure, from 0 to 1.")] = 1,
+    burst: Annotated[bool, Option("--burst", help="Merge the inputs, as shots of one screen.")] = False,
+    model: ModelName = "screen",
+    format: FormatName = None,
+    device: Device = "auto",
+    overwrite: Overwrite = False,
+    as_json: AsJson = False,
+) -> None:
+    """Turn photos of screens into what they showed.
+
+    With -o NAME.pdf, the results are bound as pages in the order in which they were shot.
+    """
+    _spare_blas_threads()
+    from crispen.batch.plan import Destination
+    from crispen.cli.report import run_and_report
+    from crispen.screen.job import RestoreScreen
+
+    points = None if corners is None else re.findall(r"[^\s,;()\[\]]+", corners)
+    job = RestoreScreen(points, not no_crop, None if size is None else _parse_size(size), tone, model, device)
+    raise typer.Exit(run_and_report(inputs, job, Destination(output, format, overwrite, burst), as_json))

@@ -1,0 +1,1 @@
+"""Both jobs on simulated samples, with a before/after page."""

@@ -1,0 +1,48 @@
+"""Fit grey, 16-bit and transparent pixels to a network that knows only RGB from 0 to 1."""
+
+import numpy as np
+
+from crispen.runtime.model import Model
+
+
+def value_range(planes: np.ndarray) -> tuple[float, float]:
+    """The range that 16-bit data really uses. A few hot pixels are left outside it, and pass through unclipped."""
+    step = max(1, int((planes.size / 1e6) ** 0.5))
+    low, high = np.quantile(planes[::step, ::step], [0.0001, 0.9999])
+    return float(low), float(max(high - low, (int(planes.max()) - int(planes.min())) / 16, 1))
+
+
+class Fitted:
+    """`model` for tiles of `planes`, which are grey or RGB in 8 or 16 bits."""
+
+    def __init__(self, model: Model, planes: np.ndarray) -> None:
+        self.model, self.traits = model, model.traits
+        self.range = value_range(planes) if planes.dtype == np.uint16 else None
+
+    def __call__(self, pixels: np.ndarray) -> np.ndarray:
+        grey = pixels.shape[2] == 1
+        pixels = pixels.repeat(3, axis=2) if grey else pixels
+        channels = slice(1, 2) if grey else slice(3)
+        if self.range is None:
+            return self.model(pixels)[..., channels]
+        low, span = self.range
+        result = self.model((pixels.astype(np.float32) - low) / span)[..., channels]
+        return (result * span + (low + 0.5)).clip(0, 65535).astype(np.uint16)
+
+
+def bleed_under_alpha(colour: np.ndarray, alpha: np.ndarray) -> np.ndarray:
+    """Replace hidden colours, often black, by the visible ones near them, so that edges get no dark fringe."""
+    import cv2
+
+    def filled(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        height, width = weights.shape[:2]
+        if height * width == 1 or weights.min() >= 1:
+            return values
+        sums, totals = (np.atleast_3d(cv2.pyrDown(plane)) for plane in (values * weights, weights))
+        coarse = filled(sums / np.maximum(totals, 1e-9), np.minimum(8 * totals, 1))
+        around = np.atleast_3d(cv2.resize(coarse, (width, height)))
+        return around + weights * (values - around)
+
+    # Nearly transparent pixels have lost their colour to rounding in many editors.
+    trust = np.minimum(alpha * np.float32(16 / np.iinfo(alpha.dtype).max), 1)
+    return (filled(colour.astype(np.float32), trust) + 0.5).astype(colour.dtype)

@@ -1,0 +1,1 @@
+"""Files to pixels and back, with their colour profiles and metadata."""

@@ -1,0 +1,59 @@
+"""The note inside a result that says what made it, and from which file."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+FORMAT = 1
+ELEMENT = re.compile(rb"<crispen:record[^<>]*>(\{[^<]*\})</crispen:record>")
+DESCRIPTION = re.compile(rb"<rdf:Description[^<>]*>\s*<crispen:record.*?</rdf:Description>", re.DOTALL)
+EMPTY_XMP = (
+    b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+    b"</rdf:RDF></x:xmpmeta>"
+)
+SEARCHED = 1 << 20
+
+Record = dict[str, Any]
+
+
+def digest(paths: Iterable[Path]) -> str:
+    total = hashlib.sha256()
+    for path in paths:
+        with path.open("rb") as file:
+            total.update(hashlib.file_digest(file, "sha256").digest())
+    return total.hexdigest()[:16]
+
+
+def make_record(settings: dict[str, Any], sources: Iterable[Path]) -> Record:
+    """As it will be read back."""
+    return json.loads(json.dumps({"format": FORMAT, **settings, "source": digest(sources)}))
+
+
+def as_element(record: Record) -> bytes:
+    text = json.dumps(record, separators=(",", ":")).replace("<", "\\u003c").replace("&", "\\u0026")
+    return f'<crispen:record xmlns:crispen="urn:crispen">{text}</crispen:record>'.encode()
+
+
+def in_xmp(record: Record, xmp: bytes | None = None) -> bytes:
+    """An XMP packet with `record` in it, in place of any earlier one."""
+    xmp = ELEMENT.sub(b"", DESCRIPTION.sub(b"", xmp)) if xmp and b"</rdf:RDF>" in xmp else EMPTY_XMP
+    return xmp.replace(
+        b"</rdf:RDF>", b'<rdf:Description rdf:about="">' + as_element(record) + b"</rdf:Description></rdf:RDF>", 1
+    )
+
+
+def read_record(path: Path) -> Record | None:
+    """Every format keeps it uncompressed near one end of the file, so no format needs parsing."""
+    try:
+        with path.open("rb") as file:
+            found = ELEMENT.search(file.read(SEARCHED))
+            if not found and (size := file.seek(0, os.SEEK_END)) > SEARCHED:
+                file.seek(size - SEARCHED)
+                found = ELEMENT.search(file.read())
+        return json.loads(found[1]) if found else None
+    except (OSError, ValueError):
+        return None

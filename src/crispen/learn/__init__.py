@@ -1,0 +1,1 @@
+"""Everything that needs PyTorch. The rest of crispen imports it only on demand."""

@@ -1,0 +1,1 @@
+"""Clean pictures to train on: files on disk and rendered pages."""

@@ -1,0 +1,117 @@
+"""The clean pictures of a data folder, held on the training device."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from PIL import Image
+from torch import Tensor
+
+from crispen.errors import CrispenError
+from crispen.learn.content.fonts import SYSTEM_FONTS, find_fonts
+from crispen.learn.content.pages import render_page
+from crispen.learn.dice import Dice
+
+SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".avif", ".bmp", ".tif", ".tiff")
+HELD_OUT_EVERY = 25
+
+
+@dataclass(frozen=True)
+class ContentSpec:
+    """How often each sort of picture is drawn, and how pages are rendered."""
+
+    photos: float = 1.0
+    screenshots: float = 0.0
+    pages: float = 0.0
+    page_count: int = 600
+    smallest_text: int = 10
+    largest_text: int = 48
+
+
+def picture_files(folder: Path) -> list[Path]:
+    files = sorted(file for file in folder.rglob("*") if file.suffix.lower() in SUFFIXES and file.name[0] != ".")
+    if not files:
+        raise CrispenError(f"{folder} holds no pictures, and the recipe needs them")
+    return files
+
+
+def read_picture(file: Path) -> np.ndarray:
+    try:
+        return np.array(Image.open(file).convert("RGB"))
+    except OSError as error:
+        raise CrispenError(f"{file}: {error}") from error
+
+
+def split(files: list[Path], held_out: bool) -> list[Path]:
+    """Every 25th file is for validation only. A single file has to serve for both."""
+    return [file for index, file in enumerate(files) if (index % HELD_OUT_EVERY == 0) == held_out] or files
+
+
+def random_window(dice: Dice, picture: Tensor, side: int) -> Tensor:
+    """A square from a (channels, height, width) picture, which is repeated if it is too small."""
+    if min(picture.shape[1:]) < side:
+        picture = picture.repeat(1, -(-side // picture.shape[1]), -(-side // picture.shape[2]))
+    top, left = (dice.below(length - side + 1) for length in picture.shape[1:])
+    return picture[:, top : top + side, left : left + side]
+
+
+def random_turn(dice: Dice, picture: Tensor) -> Tensor:
+    picture = picture.flip([axis for axis in (-2, -1) if dice.chance(0.5)])
+    return picture.transpose(-2, -1) if dice.chance(0.5) else picture
+
+
+class Library:
+    """Photos, screenshots and rendered pages as 8-bit (3, height, width) tensors, loaded at first use."""
+
+    def __init__(self, folder: Path, spec: ContentSpec, device: torch.device, held_out: bool, seed: int = 0) -> None:
+        self.folder, self.spec, self.device, self.held_out, self.seed = folder, spec, device, held_out, seed
+
+    def tensors(self, pictures: Sequence[np.ndarray]) -> list[Tensor]:
+        return [torch.from_numpy(picture).to(self.device).permute(2, 0, 1).contiguous() for picture in pictures]
+
+    def _read(self, name: str) -> list[np.ndarray]:
+        return [read_picture(file) for file in split(picture_files(self.folder / name), self.held_out)]
+
+    @cached_property
+    def photos(self) -> list[Tensor]:
+        """Each also comes reduced, which is sharper and hides its own compression."""
+        photos = self._read("photos")
+        return self.tensors(
+            photos + [cv2.resize(p, None, fx=0.7, fy=0.7, interpolation=cv2.INTER_AREA) for p in photos]
+        )
+
+    @cached_property
+    def screenshots(self) -> list[Tensor]:
+        return self.tensors(self._read("screenshots"))
+
+    @cached_property
+    def pages(self) -> list[Tensor]:
+        spec, dice = self.spec, Dice([0 if self.held_out else self.seed, self.held_out])
+        fonts = find_fonts(self.folder / "fonts") or find_fonts(SYSTEM_FONTS)
+        photos = [photo.permute(1, 2, 0).cpu().numpy() for photo in self.photos] if spec.photos else []
+        count = 1 + spec.page_count // (HELD_OUT_EVERY if self.held_out else 1)
+        sizes = [round(dice.log_between(spec.smallest_text, spec.largest_text)) for _ in range(count)]
+        return self.tensors([render_page(dice, (704, 448), size, fonts, photos) for size in sizes])
+
+    def picture(self, dice: Dice) -> tuple[Tensor, bool]:
+        """A whole picture, and whether it is a photograph."""
+        sort = dice.pick(["photos", "screenshots", "pages"], [self.spec.photos, self.spec.screenshots, self.spec.pages])
+        return dice.pick(getattr(self, sort)), sort == "photos"
+
+    def crops(self, dice: Dice, count: int, side: int) -> Tensor:
+        """Squares in [0, 1]. Of two tries the busier is kept, since blank paper teaches little."""
+        crops = []
+        for _ in range(count):
+            picture, is_photo = self.picture(dice)
+            first, second = (random_window(dice, picture, side) for _ in range(2))
+            busy = [window[1, ::8, ::4].float().diff().abs().mean() for window in (first, second)]
+            crop = torch.where(busy[0] > busy[1], first, second)
+            crop = random_turn(dice, crop) if is_photo or dice.chance(0.1) else crop
+            if dice.chance(0.2):
+                crop = crop[dice.pick([[2, 1, 0], [1, 2, 0], [2, 0, 1], [1, 1, 1]])]
+            crops.append(crop)
+        return torch.stack(crops).float().div_(255)

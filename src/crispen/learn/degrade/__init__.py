@@ -1,0 +1,1 @@
+"""Sources of training pairs: simulators and real captures."""

@@ -1,0 +1,100 @@
+"""Any camera, from an ideal one to a bad one whose pictures have been round the web."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from crispen.learn.content.library import Library
+from crispen.learn.degrade import optics, sensor
+from crispen.learn.degrade.jpeg import random_jpeg
+from crispen.learn.degrade.pairs import Pairs, Source
+from crispen.learn.dice import Dice
+
+SCALE = 4
+MARGIN = 4  # input pixels lost to the blur's wrapped edges
+
+
+@dataclass(frozen=True)
+class CameraSpec:
+    """The four shares say how often a picture is ideal, only soft, from a usual camera, or badly worn."""
+
+    ideal: float = 0.12
+    soft: float = 0.33
+    usual: float = 0.37
+    worn: float = 0.18
+    most_blur: float = 4.8
+    share: float = 1.0
+    kind: Literal["camera"] = "camera"
+
+    def source(self, library: Library, crop: int) -> Source:
+        def draw(dice: Dice, count: int) -> Pairs:
+            truth = library.crops(dice, count, SCALE * (crop + 2 * MARGIN))
+            if dice.chance(0.2):  # dim and hazy scenes
+                gain = dice.each(count, 0.35, 1)
+                truth = truth * gain + (1 - gain) * dice.each(count, 0, 0.7)
+            return Pairs(optics.trim(self.photograph(dice, truth), MARGIN), optics.trim(truth, SCALE * MARGIN))
+
+        return draw
+
+    def photograph(self, dice: Dice, truth: Tensor) -> Tensor:
+        """Square pictures at a quarter of their size."""
+        side = truth.shape[-1] // SCALE
+        grade = dice.pick(["ideal", "soft", "usual", "worn"], [self.ideal, self.soft, self.usual, self.worn])
+        if grade == "ideal":
+            x = optics.resize(truth, side) if dice.chance(0.75) else F.avg_pool2d(truth, SCALE)
+        elif grade == "soft":
+            x = _expose(dice, truth, side, self.most_blur, compensation=0.75)
+            x = _develop(dice, x, noise=2.5, sharpening=0.05, compression=0.3, worst_quality=88)
+        elif grade == "usual":
+            x = _expose(dice, truth, side, self.most_blur * dice.pick([0.4, 0.4, 0.9]), compensation=0.3)
+            x = _develop(dice, x, noise=9, sharpening=0.25, compression=0.8, worst_quality=50)
+        else:
+            first_side = 2 * round(side * dice.log_between(0.6, 1.8) / 2)
+            x = _expose(dice, truth, first_side, self.most_blur * 0.6, compensation=0.2)
+            x = _develop(dice, x, noise=dice.pick([8, 28]), sharpening=0.4, compression=0.8, worst_quality=30)
+            x = optics.random_resize(dice, x, side)
+            x = _develop(dice, x, noise=dice.pick([4, 22]), sharpening=0.2, compression=0.8, worst_quality=20)
+        return sensor.to_levels(x)
+
+
+def _expose(dice: Dice, truth: Tensor, side: int, most_blur: float, compensation: float) -> Tensor:
+    """Blur and sample. The blur is done at half size, which is four times cheaper and loses nothing that is kept.
+
+    With the chance `compensation`, the camera sharpens enough to undo its lens at middle frequencies, as most do.
+    A network that has not met this takes the missing fine detail for plain blur, and overshoots.
+    """
+    x, count, in_light = F.avg_pool2d(truth, 2), len(truth), dice.chance(0.25)
+    compensated = dice.chance(compensation)
+    sigma = dice.each(count, most_blur * 0.3, most_blur) if compensated else dice.each(count, 0.4, most_blur * 0.9)
+    x = optics.to_linear(x) if in_light else x
+    x = optics.convolve(x, optics.lens_kernels(dice, sigma / 2, 8))
+    if dice.chance(0.06):
+        x = optics.convolve(x, optics.shake_kernels(dice, dice.each(count, 1.5, 6), 4))
+    x = optics.random_resize(dice, optics.from_linear(x) if in_light else x, side)
+    if not compensated:
+        return x
+    radius = dice.between(3.5, 7)
+    amount = ((sigma**2 + 1.5) / radius**2 * dice.each(count, 1, 3.5)).clamp(max=3)
+    detail = x - optics.gaussian_blur(x, radius * side / truth.shape[-1])
+    return (x + amount * (sensor.luma(detail) if dice.chance(0.5) else detail)).clamp(0, 1)
+
+
+def _develop(
+    dice: Dice, x: Tensor, noise: float, sharpening: float, compression: float, worst_quality: float
+) -> Tensor:
+    """Some of a camera's steps, in any order, and usually compression last."""
+    steps: list[tuple[float, Callable[[Tensor], Tensor]]] = [
+        (0.65, lambda x: sensor.add_noise(dice, x, noise)),
+        (0.1, lambda x: sensor.through_bayer(dice, x)),
+        (0.1, lambda x: sensor.smooth_chroma(dice, x)),
+        (sharpening, lambda x: sensor.sharpen(dice, x, 1.2)),
+    ]
+    steps = dice.shuffled(steps)
+    steps.insert(len(steps) if dice.chance(0.9) else 0, (compression, lambda x: random_jpeg(dice, x, worst_quality)))
+    for probability, step in steps:
+        x = step(x) if dice.chance(probability) else x
+    return torch.clamp(x, 0, 1)

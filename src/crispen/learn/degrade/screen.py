@@ -1,0 +1,67 @@
+"""A flattened photo of a screen. The target keeps the photo's tone, which a separate stage corrects."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from torch import Tensor
+
+from crispen.learn.content.library import Library
+from crispen.learn.degrade import moire, optics, sensor
+from crispen.learn.degrade.jpeg import random_jpeg
+from crispen.learn.degrade.pairs import Pairs, Source
+from crispen.learn.degrade.tone import drift
+from crispen.learn.dice import Dice
+
+MARGIN = 8
+
+
+@dataclass(frozen=True)
+class ScreenSpec:
+    """`clean` is the share of untouched screenshots, and `far` that of screens with fewer pixels than the result."""
+
+    clean: float = 0.07
+    far: float = 0.25
+    share: float = 1.0
+    kind: Literal["screen"] = "screen"
+
+    def source(self, library: Library, crop: int) -> Source:
+        def draw(dice: Dice, count: int) -> Pairs:
+            if dice.chance(self.clean):
+                shown = library.crops(dice, count, crop)
+                return Pairs(shown, shown)
+            side = crop + 2 * MARGIN
+            shown = library.crops(dice, count, side if dice.chance(0.8) else round(side * dice.between(0.45, 0.9)))
+            shown = drift(dice, optics.resize(shown, side).clamp(0, 1))
+            zoom = dice.log_between(0.25, 0.9) if dice.chance(self.far) else dice.log_between(0.9, 1.7)
+            return Pairs(optics.trim(photograph_screen(dice, shown, zoom), MARGIN), optics.trim(shown, MARGIN))
+
+        return draw
+
+
+def photograph_screen(dice: Dice, shown: Tensor, zoom: float) -> Tensor:
+    """Square pictures through a sensor with `zoom` pixels to each of theirs, and back to their own size."""
+    count, side = len(shown), shown.shape[-1]
+    sensor_side = 16 * max(1, round(side * zoom / 16))
+    blur = dice.each(count, 0.25, dice.pick([0.6, 1.0, 1.7], [3, 4, 2])) * (1 if zoom > 0.5 else 1.4)
+    light = optics.to_linear(shown) if (in_light := dice.chance(0.5)) else shown
+    light = optics.convolve(light, optics.lens_kernels(dice, blur, 6))
+    if dice.chance(0.1):
+        light = optics.convolve(light, optics.shake_kernels(dice, dice.each(count, 1.5, 6), 4))
+    x = optics.from_linear(light) if in_light else light
+    for probability, pattern in ((0.55, moire.bands), (0.22, moire.bands), (0.08, moire.flicker)):
+        if dice.chance(probability):
+            x = x + pattern(dice, count, side) * (x + 0.05) * (1 - dice.each(count, 0, 0.8) * x**4)
+    x = optics.resize(x, sensor_side).clamp(0, 1)
+    if dice.chance(0.65 if zoom > 0.6 else 0.25):
+        x = (x * moire.lattice(dice, count, sensor_side).sqrt()).clamp(0, 1)
+    if dice.chance(0.8):
+        x = sensor.add_noise(dice, x, dice.pick([3, 9]))
+    if dice.chance(0.7):
+        x = sensor.through_bayer(dice, x)
+    if dice.chance(0.6):
+        x = sensor.smooth_chroma(dice, x)
+    if dice.chance(0.45):
+        x = sensor.sharpen(dice, x, 1.0)
+    if dice.chance(0.8):
+        x = random_jpeg(dice, x, dice.pick([55, 80]))
+    return sensor.to_levels(optics.resize(x, side, antialias=dice.chance(0.8)))

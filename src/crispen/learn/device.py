@@ -1,0 +1,22 @@
+"""Where PyTorch runs."""
+
+import cv2
+import torch
+
+from crispen.errors import UsageError
+
+
+def choose_device(device: str) -> str:
+    present = ["cuda", "cpu"] if torch.cuda.is_available() else ["cpu"]
+    if device not in ("auto", *present):
+        raise UsageError(f"PyTorch has no device {device!r} here; it has {', '.join(present)}")
+    return present[0] if device == "auto" else device
+
+
+def has_fast_bf16(cuda: bool) -> bool:
+    return torch.cuda.is_bf16_supported(including_emulation=False) if cuda else torch.cpu._is_avx512_bf16_supported()
+
+
+def use_threads(count: int) -> None:
+    torch.set_num_threads(count)
+    cv2.setNumThreads(count)

@@ -1,0 +1,1 @@
+"""Architectures, one to a file, each with the recipe table that builds it."""

@@ -1,0 +1,75 @@
+"""A small copy of a data folder, with all else that training would fetch or find on the system."""
+
+import io
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from PIL import Image
+from safetensors.torch import save_file
+
+from crispen.errors import CrispenError, UsageError
+from crispen.learn.content.fonts import SYSTEM_FONTS, find_fonts, font_weights
+from crispen.learn.content.library import picture_files, read_picture
+from crispen.learn.nets.features import feature_network, packed_file
+from crispen.learn.training.critics import PerceptualSpec
+
+FONT_SHARE = 0.1
+ESTIMATE_EVERY = 12
+
+
+def _encoded(file: Path, quality: int) -> bytes:
+    """WebP's deblocking leaves no grid that a network could learn to draw."""
+    buffer = io.BytesIO()
+    Image.fromarray(read_picture(file)).save(buffer, "WEBP", quality=quality, method=3)
+    return buffer.getvalue()
+
+
+def _size(folder: Path) -> int:
+    return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
+
+
+def _copy_fonts(folder: Path, allowance: float) -> None:
+    """Regular faces before the rest, and small files before large."""
+    fonts = find_fonts(SYSTEM_FONTS)
+    folder.mkdir()
+    for _, size, font in sorted(
+        (-weight, font.stat().st_size, font) for weight, font in zip(font_weights(fonts), fonts, strict=True)
+    ):
+        if size <= allowance:
+            shutil.copyfile(font, folder / font.name)
+            allowance -= size
+
+
+def make_pack(data: Path, output: Path, megabytes: float) -> str:
+    """Screenshots are copied as they are; photos and captures get the best quality that fits."""
+    if output.exists():
+        raise UsageError(f"{output} exists; a pack needs a new folder")
+    files = [file for name in ("photos", "captures") if (data / name).is_dir() for file in picture_files(data / name)]
+    spec = PerceptualSpec(weight=1)
+    features = feature_network(spec.network, spec.layers, data).state_dict()
+    packed_file(output, spec.network).parent.mkdir(parents=True)
+    save_file(
+        {name: value.half() if value.is_floating_point() else value for name, value in features.items()},
+        packed_file(output, spec.network),
+    )
+    _copy_fonts(output / "fonts", FONT_SHARE * megabytes * 1e6)
+    if (data / "screenshots").is_dir():
+        shutil.copytree(data / "screenshots", output / "screenshots", copy_function=shutil.copyfile)
+    room = megabytes * 1e6 - _size(output)
+    with ThreadPoolExecutor() as pool:
+        for quality in range(96, 49, -2):
+            sample = files[::ESTIMATE_EVERY]
+            if sum(map(len, pool.map(_encoded, sample, [quality] * len(sample)))) * len(files) > room * len(sample):
+                continue
+            contents = list(pool.map(_encoded, files, [quality] * len(files)))
+            if sum(map(len, contents)) <= room:
+                break
+        else:
+            shutil.rmtree(output)
+            raise CrispenError(f"{data} does not fit {megabytes:g} MB at a quality worth training on")
+    for file, content in zip(files, contents, strict=True):
+        target = output / file.relative_to(data).with_suffix(".webp")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.write_bytes(content)
+    return f"wrote {output}: {_size(output) / 1e6:.1f} MB, with {len(files)} pictures at WebP quality {quality}"

@@ -1,0 +1,135 @@
+"""The one training loop."""
+
+import copy
+import time
+from collections.abc import Callable
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from accelerate import Accelerator
+from torch.utils.tensorboard import SummaryWriter
+
+from crispen.errors import CrispenError, UsageError
+from crispen.learn.content.library import Library
+from crispen.learn.device import choose_device, has_fast_bf16
+from crispen.learn.recipe import Recipe
+from crispen.learn.training.checkpoint import Stateful, Tally, load_checkpoint, save_checkpoint
+from crispen.learn.training.feed import Feed
+from crispen.learn.training.validation import validate
+from crispen.learn.weights import Weights, load_weights
+from crispen.runtime.catalogue import weights_file
+
+Report = Callable[[float, int, dict[str, float] | None], None]
+"""Told after each step the share of the budget spent, the step, and new validation figures if there are any."""
+
+
+def make_feed(recipe: Recipe, data: Path, device: torch.device, held_out: bool, rank: int = 0) -> Feed:
+    library = Library(data, recipe.content, device, held_out, recipe.seed)
+    sources = [spec.source(library, recipe.crop) for spec in recipe.sources]
+    seed = [1, 0, 0] if held_out else [0, recipe.seed, rank]
+    return Feed(sources, [spec.share for spec in recipe.sources], recipe.batch, seed, device, recipe.reuse)
+
+
+class Run:
+    """A run lives in `folder`: checkpoint.pt, weights.safetensors and TensorBoard's events."""
+
+    def __init__(self, recipe: Recipe, data: Path, folder: Path, device: str = "auto") -> None:
+        cuda = choose_device(device) == "cuda"
+        bf16 = has_fast_bf16(cuda)
+        torch.backends.cudnn.benchmark = True
+        torch.manual_seed(recipe.seed)
+        self.recipe, self.folder = recipe, folder
+        self.accelerator = Accelerator(cpu=not cuda, mixed_precision="bf16" if bf16 else "no")
+        self.network = recipe.network.build().to(self.accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.tally = Tally()
+        self.earlier: list[dict[str, Any]] = []
+        checkpoint = folder / "checkpoint.pt"
+        if recipe.start and not checkpoint.exists():
+            self._start_from(load_weights(weights_file(recipe.start)))
+        self.average = copy.deepcopy(self.network).eval().requires_grad_(False)
+        self.optimisers = recipe.optimiser.build(self.network, torch.bfloat16 if bf16 else torch.float32)
+        self.critics = [spec.build(data, self.accelerator) for spec in recipe.critics]
+        self.parts: list[Stateful] = [self.network, self.average, *self.optimisers]
+        self.parts += [part for critic in self.critics for part in critic.parts]
+        if checkpoint.exists():
+            self.tally, self.earlier = load_checkpoint(checkpoint, recipe, self.parts)
+        self.prepared = self.accelerator.prepare(self.network)
+        self.feed = make_feed(recipe, data, self.accelerator.device, False, self.accelerator.process_index)
+        self.held_out = make_feed(recipe, data, self.accelerator.device, True)
+
+    def _start_from(self, weights: Weights) -> None:
+        if weights.spec != self.recipe.network:
+            raise UsageError(f"{self.recipe.start} is another network than the recipe's: {weights.spec}")
+        self.network.load_state_dict(weights.tensors)
+        self.earlier = weights.history
+
+    def spent(self) -> float:
+        return self.recipe.budget.spent(self.tally.steps, self.tally.seconds)
+
+    def _step(self) -> torch.Tensor:
+        pairs = self.feed.batch(self.tally.steps)
+        self.recipe.optimiser.schedule(self.optimisers, self.spent())
+        results = self.prepared(pairs.inputs)
+        loss = self.recipe.objective.loss(results, pairs) + sum(critic.loss(results, pairs) for critic in self.critics)
+        self.network.zero_grad()
+        self.accelerator.backward(loss)
+        for optimiser in self.optimisers:
+            optimiser.step()
+        for critic in self.critics:
+            critic.learn(results.detach(), pairs)
+        self.tally.steps += 1
+        self._update_average()
+        return loss.detach()
+
+    @torch.no_grad()
+    def _update_average(self) -> None:
+        weight = max(1 - self.recipe.optimiser.average, 10 / (self.tally.steps + 9))
+        torch._foreach_lerp_(list(self.average.parameters()), list(self.network.parameters()), weight)
+        for averaged, buffer in zip(self.average.buffers(), self.network.buffers(), strict=True):
+            averaged.copy_(buffer)
+
+    def _save(self, board: SummaryWriter, loss: float) -> dict[str, float]:
+        if not all(parameter.isfinite().all() for parameter in self.average.parameters()):
+            raise CrispenError(f"training diverged by step {self.tally.steps}; the last good weights are kept")
+        board.add_scalar("training/loss", loss, self.tally.steps)
+        figures = validate(self.average, self.held_out, self.recipe.objective, board, self.tally.steps)
+        # Weights get shared, so they name the file that they started from but not its folder.
+        recipe = asdict(self.recipe) | {"start": self.recipe.start and Path(self.recipe.start).name}
+        entry = {"recipe": recipe, "device": self.accelerator.device.type, "figures": figures}
+        history = [*self.earlier, entry | asdict(self.tally)]
+        Weights(self.recipe.network, self.average.state_dict(), history).save(self.folder / "weights.safetensors")
+        save_checkpoint(self.folder / "checkpoint.pt", self.recipe, self.tally, self.earlier, self.parts)
+        return figures
+
+    def _add_time(self, seconds: float, core_seconds: float) -> None:
+        """Processes must agree on the time, or they would end at different steps."""
+        if self.accelerator.num_processes > 1:
+            times = torch.tensor(
+                [seconds / self.accelerator.num_processes, core_seconds], device=self.accelerator.device
+            )
+            seconds, core_seconds = self.accelerator.reduce(times, "sum").tolist()
+        self.tally.seconds += seconds
+        self.tally.core_seconds += core_seconds
+
+    def train(self, report: Report) -> None:
+        board = (
+            SummaryWriter(self.folder, purge_step=self.tally.steps + 1) if self.accelerator.is_main_process else None
+        )
+        self.feed.batch(self.tally.steps)  # loads the pictures, off the clock
+        saved_at, losses = self.tally.seconds, []
+        clock, core_clock = time.monotonic(), time.process_time()
+        while self.spent() < 1:
+            losses.append(self._step())
+            now, core_now = time.monotonic(), time.process_time()
+            self._add_time(now - clock, core_now - core_clock)
+            clock, core_clock, figures = now, core_now, None
+            if self.spent() >= 1 or self.tally.seconds - saved_at >= self.recipe.save_every_seconds:
+                figures = self._save(board, float(torch.stack(losses).mean())) if board else None
+                saved_at, losses = self.tally.seconds, []
+            if board:
+                report(min(1, self.spent()), self.tally.steps, figures)
+        if board:
+            board.close()
+        self.accelerator.end_training()

@@ -1,0 +1,93 @@
+"""Objectives that need no network of their own."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from torch import Tensor
+from torch.nn import functional as F
+
+from crispen.learn.degrade.pairs import Pairs
+from crispen.learn.degrade.sensor import luma
+
+
+def psnr(results: Tensor, targets: Tensor) -> Tensor:
+    """Per picture, capped at 50 dB so that one blank crop cannot sway a mean."""
+    return -10 * ((results.clamp(0, 1) - targets) ** 2).mean((1, 2, 3)).clamp(min=1e-5).log10()
+
+
+def dissimilarity(results: Tensor, targets: Tensor) -> Tensor:
+    """One minus SSIM's contrast and structure terms, on luma, in 8×8 windows every 4 pixels."""
+
+    def local_mean(x: Tensor) -> Tensor:
+        return F.avg_pool2d(F.avg_pool2d(x, 4), 2, 1)
+
+    def variance(x: Tensor) -> Tensor:
+        return local_mean(x * x) - local_mean(x) ** 2
+
+    a, b = luma(results), luma(targets)
+    return (variance(a - b) / (variance(a) + variance(b) + 0.03**2)).mean()
+
+
+@dataclass(frozen=True)
+class PixelSpec:
+    """`coarse` compares 4×4 means, where faint bands and casts are not drowned by fine detail."""
+
+    l1: float = 1.0
+    ssim: float = 0.0
+    coarse: float = 0.0
+    kind: Literal["pixels"] = "pixels"
+
+    def loss(self, results: Tensor, pairs: Pairs) -> Tensor:
+        targets = pairs.targets
+        error = results - targets
+        loss = self.l1 * error.abs().mean()
+        if self.ssim:
+            loss = loss + self.ssim * dissimilarity(results, targets)
+        if self.coarse:
+            loss = loss + self.coarse * F.avg_pool2d(error, 4).abs().mean()
+        return loss
+
+    def figures(self, results: Tensor, pairs: Pairs) -> dict[str, Tensor]:
+        return {"psnr": psnr(results, pairs.targets).mean(), "loss": self.loss(results, pairs)}
+
+
+@dataclass(frozen=True)
+class CautiousSpec:
+    """Decibels gained over the input. A decibel lost counts `1 + harm` times, so boldness needs evidence."""
+
+    harm: float = 2.0
+    kind: Literal["cautious"] = "cautious"
+
+    def _gains(self, results: Tensor, pairs: Pairs) -> Tensor:
+        before, after = (((x - pairs.targets) ** 2).mean((1, 2, 3)) + 3e-4 for x in (pairs.inputs, results))
+        return 10 * (before / after).log10()
+
+    def loss(self, results: Tensor, pairs: Pairs) -> Tensor:
+        gains = self._gains(results, pairs)
+        return (self.harm * F.softplus(-gains, beta=3) - gains).mean() / 100
+
+    def figures(self, results: Tensor, pairs: Pairs) -> dict[str, Tensor]:
+        gains = self._gains(results, pairs)
+        return {"gain": gains.mean(), "harmed": (gains < -1).float().mean(), "loss": self.loss(results, pairs)}
+
+
+def _overlap(chances: Tensor, targets: Tensor) -> Tensor:
+    common = (chances * targets).sum((1, 2, 3))
+    return common / ((chances + targets).sum((1, 2, 3)) - common + 1e-3)
+
+
+@dataclass(frozen=True)
+class MaskSpec:
+    """Cross-entropy on logits, plus one minus the soft overlap, which makes a small screen count like a large one."""
+
+    overlap: float = 0.5
+    kind: Literal["mask"] = "mask"
+
+    def loss(self, results: Tensor, pairs: Pairs) -> Tensor:
+        targets = pairs.targets
+        missed = 1 - _overlap(results.sigmoid(), targets).mean()
+        return F.binary_cross_entropy_with_logits(results, targets) + self.overlap * missed
+
+    def figures(self, results: Tensor, pairs: Pairs) -> dict[str, Tensor]:
+        overlap = _overlap((results > 0).float(), (pairs.targets > 0.5).float())
+        return {"overlap": overlap.mean(), "right": (overlap > 0.9).float().mean(), "loss": self.loss(results, pairs)}

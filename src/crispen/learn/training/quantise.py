@@ -1,0 +1,98 @@
+"""The int8 form of a U-Net: bytes in, bytes out, channels last throughout, as processors run it fastest."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+import crispen.runtime.onnx_backend  # noqa: F401  (turns telemetry off before ONNX Runtime loads)
+from crispen.learn.nets.unet import UNet
+
+
+def _pixel_major(weights: Tensor, factor: int) -> Tensor:
+    """Reorder output channels from PyTorch's (colour, row, column) to (row, column, colour)."""
+    return weights.unflatten(0, (-1, factor**2)).transpose(0, 1).flatten(0, 1).contiguous()
+
+
+def _spread(x: Tensor, factor: int) -> Tensor:
+    """Pixel shuffle of one channels-last picture, which moves whole runs of memory."""
+    _, height, width, depth = x.shape
+    return (
+        x.reshape(height, width, factor, depth // factor)
+        .transpose(1, 2)
+        .reshape(1, height * factor, width * factor, -1)
+    )
+
+
+class _Shuffle(nn.Module):
+    def forward(self, x: Tensor) -> Tensor:
+        return _spread(x.permute(0, 2, 3, 1), 2).permute(0, 3, 1, 2)
+
+
+class ByteUNet(nn.Module):
+    """The same function as `network`, on (1, height, width, 3) uint8."""
+
+    def __init__(self, network: UNet) -> None:
+        super().__init__()
+        self.network = copy.deepcopy(network).requires_grad_(False)
+        self.network.shuffle = _Shuffle()
+        for parameter in self.network.ups.parameters():
+            parameter.copy_(_pixel_major(parameter, 2))
+        self.factor = network.spec.scale * network.spec.fold
+        weight, bias = (_pixel_major(parameter, self.factor) * 255 for parameter in self.network.tail.parameters())
+        self.tail, self.bias = nn.Buffer(weight.flatten(1).T.contiguous()), nn.Buffer(bias + 0.5)
+        self.bicubic = nn.Buffer(_pixel_major(network.bicubic, network.spec.scale))
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        levels = pixels.float()
+        planes = levels.permute(0, 3, 1, 2)
+        correction = self.network.features(planes / 255).permute(0, 2, 3, 1) @ self.tail + self.bias
+        if self.network.spec.scale == 1:
+            return (levels + _spread(correction, self.factor)).clamp(0, 255).to(torch.uint8)
+        base = F.conv2d(F.pad(planes, (2, 2, 2, 2), mode="replicate"), self.bicubic).permute(0, 2, 3, 1)
+        return _spread((base + correction).clamp(0, 255).to(torch.uint8), self.factor)
+
+
+class _Samples:
+    def __init__(self, name: str, pictures: Sequence[np.ndarray]) -> None:
+        self._feeds: Iterator[dict[str, np.ndarray]] = ({name: picture[None]} for picture in pictures)
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        return next(self._feeds, None)
+
+
+def _feature_nodes(graph: onnx.GraphProto) -> list[str]:
+    """From the first convolution up to the last layer. That layer and the image skip stay in float."""
+    makers = {output: node for node in graph.node for output in node.output}
+    wanted, pending = {}, [next(node for node in graph.node if node.op_type == "MatMul").input[0]]
+    while pending:
+        node = makers.get(pending.pop())
+        if (
+            node is not None
+            and node.name not in wanted
+            and node.op_type in ("Conv", "Relu", "Add", "Transpose", "Reshape")
+        ):
+            wanted[node.name] = node
+            pending += node.input[: 2 if node.op_type == "Add" else 1]
+    return list(wanted)
+
+
+def quantise(model: onnx.ModelProto, pictures: Sequence[np.ndarray], scratch: Path) -> onnx.ModelProto:
+    """Quantise an exported `ByteUNet`, with ranges measured on `pictures`."""
+    from onnxruntime import quantization
+
+    quantization.quantize_static(
+        model,
+        scratch / "int8.onnx",
+        _Samples(model.graph.input[0].name, pictures),
+        nodes_to_quantize=_feature_nodes(model.graph),
+        per_channel=True,
+        reduce_range=True,  # AVX2 without VNNI saturates on full 8-bit weights
+        activation_type=quantization.QuantType.QUInt8,
+    )
+    return onnx.load(scratch / "int8.onnx")

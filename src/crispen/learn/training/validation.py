@@ -1,0 +1,32 @@
+"""Figures and sample pictures on pairs made from held-out content."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+from torch.utils.tensorboard import SummaryWriter
+
+from crispen.learn.recipe import ObjectiveSpec
+from crispen.learn.training.feed import STEPS_PER_POOL, Feed
+
+
+def _sheet(rows: list[Tensor]) -> Tensor:
+    """Inputs, results and targets, one row each."""
+    rows = [F.interpolate(row[:8, :3].clamp(0, 1), rows[-1].shape[2:]).expand(-1, 3, -1, -1) for row in rows]
+    return torch.cat([torch.cat(list(row), 2) for row in rows], 1)
+
+
+@torch.no_grad()
+def validate(
+    network: nn.Module, feed: Feed, objective: ObjectiveSpec, board: SummaryWriter, step: int
+) -> dict[str, float]:
+    figures = []
+    for number in range(STEPS_PER_POOL):
+        pairs = feed.batch(number)
+        results = network(pairs.inputs)
+        figures.append(objective.figures(results, pairs))
+    board.add_image("input, result, target", _sheet([pairs.inputs, results, pairs.targets]), step)
+    means = {name: round(float(sum(batch[name] for batch in figures)) / len(figures), 5) for name in figures[0]}
+    for name, value in means.items():
+        board.add_scalar(f"validation/{name}", value, step)
+    board.flush()
+    return means

@@ -1,0 +1,1 @@
+"""Run models: which there are, on which device, and in tiles."""

@@ -1,0 +1,40 @@
+"""The models that come with crispen."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+FOLDER = Path(__file__).parents[1] / "weights"
+
+
+@dataclass(frozen=True)
+class Shipped:
+    """`job` is the command whose `--model` takes it; a stage that runs by itself has none."""
+
+    name: str
+    job: str | None
+    summary: str
+
+    def file(self, suffix: str) -> Path:
+        return FOLDER / f"{self.name}{suffix}"
+
+
+SHIPPED = {
+    model.name: model
+    for model in (
+        Shipped("photo", "upscale", "The default enlarger: crisp, without garbling."),
+        Shipped("faithful", "upscale", "Adds no texture: for documents, evidence and measurement."),
+        Shipped("screen", "screen", "Removes moiré, noise and blur from a photo of a screen."),
+        Shipped("screen-tone", None, "Corrects that photo's exposure, cast and shading."),
+        Shipped("screen-finder", None, "Finds the screen in the photo."),
+    )
+}
+
+
+def weights_file(name: str) -> Path:
+    """The trainable weights of a shipped model; any other name is a path."""
+    return SHIPPED[name].file(".safetensors") if name in SHIPPED else Path(name)
+
+
+def int8_twin(path: Path) -> Path:
+    """Where the quantised form of an ONNX file lies."""
+    return path.with_suffix(".int8.onnx")

@@ -1,0 +1,34 @@
+"""Whether a camera made a picture at all. A true screenshot must come out as it went in."""
+
+import cv2
+import numpy as np
+
+JUMP = 48
+LEAST_JUMPS = 30
+CLIFF_SHARE = 0.08
+CLEAN, PHOTOGRAPHED = 0.5, 1.0
+
+
+def is_rendered(pixels: np.ndarray) -> bool:
+    """Software draws cliffs: a run of identical pixels, then a jump. A lens rounds them, and noise breaks the run.
+
+    Overexposed paper is flat too, but climbs to it by steps, across and down alike.
+    """
+    stride, shares = max(1, max(pixels.shape[:2]) // 400), []
+    for lines in (pixels[::stride], pixels[:, ::stride].transpose(1, 0, 2)):
+        if lines.shape[1] < 8:
+            return False
+        lines = np.ascontiguousarray(lines)
+        red, green, blue = cv2.split(cv2.absdiff(lines[:, 1:], lines[:, :-1]))
+        steps = np.maximum(np.maximum(red, green), blue)
+        still = (steps[:, :-3] | steps[:, 1:-2] | steps[:, 2:-1]) == 0
+        jumps = steps[:, 3:] > JUMP
+        edges = jumps & (steps[:, 2:-1] <= JUMP)
+        shares.append((still & jumps).sum() / max(LEAST_JUMPS, edges.sum()))
+    return min(shares) > CLIFF_SHARE
+
+
+def camera_evidence(flat: np.ndarray, cleaned: np.ndarray) -> float:
+    """From 0 to 1, by how much the texture stage found to remove."""
+    change = np.mean(cv2.mean(cv2.absdiff(flat, cleaned))[:3])
+    return float(np.interp(change, [CLEAN, PHOTOGRAPHED], [0, 1]))

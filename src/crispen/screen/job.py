@@ -1,0 +1,155 @@
+"""The `screen` job."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
+
+import numpy as np
+
+from crispen.errors import CrispenError, UsageError
+from crispen.images.formats import MOST_PIXELS_OUT, PNG, TIFF, Format, Shape
+from crispen.images.header import Header
+from crispen.images.picture import PROFILE, Metadata, Picture, on_white, to_array, to_vips
+from crispen.images.write import Result, in_srgb
+from crispen.job import Details
+from crispen.runtime.loading import load_model, model_identity
+from crispen.runtime.model import Model
+from crispen.runtime.tiling import Advance, run_in_strips
+from crispen.screen import burst, geometry
+from crispen.screen.evidence import camera_evidence, is_rendered
+from crispen.screen.find import find_screen
+from crispen.screen.flatten import blank_unseen, flatten, size_of
+from crispen.screen.tone import correct_tone
+
+LONGEST_SIDE = 32_000  # OpenCV warps with 16-bit coordinates
+
+
+@dataclass(frozen=True)
+class Flattened:
+    pixels: np.ndarray
+    corners: np.ndarray | None
+    photo_size: geometry.Size
+    rendered: bool
+    details: Details
+
+
+@dataclass(frozen=True)
+class RestoreScreen:
+    """Several pictures given to one run are a burst."""
+
+    corners: Sequence[Any] | np.ndarray | None = None
+    crop: bool = True
+    size: geometry.Size | None = None
+    tone: float = 1
+    model: str = "screen"
+    device: str = "auto"
+    name: ClassVar[str] = "screen"
+    label: ClassVar[str] = "screen"
+
+    def __post_init__(self) -> None:
+        if self.corners is not None and not self.crop:
+            raise UsageError("give either corners or no crop, not both")
+        self._given_corners()
+        if not 0 <= self.tone <= 1:
+            raise UsageError(f"the tone must be from 0 to 1, not {self.tone:g}")
+        if self.size is not None:
+            if len(self.size) != 2 or not all(
+                isinstance(side, int | np.integer) and 1 <= side <= LONGEST_SIDE for side in self.size
+            ):
+                raise UsageError(f"the size must be a width and a height from 1 to {LONGEST_SIDE:,} pixels")
+            Shape(*self.size).check_limit(MOST_PIXELS_OUT, "a size of")
+
+    def _given_corners(self) -> np.ndarray | None:
+        return None if self.corners is None else geometry.checked_corners(self.corners)
+
+    def load(self) -> Model:
+        model = load_model(self.model, self.name, self.device)
+        if model.traits.scale != 1:
+            raise UsageError(f"{self.model} enlarges {model.traits.scale} times; a screen model keeps the size")
+        return model
+
+    def settings(self) -> dict[str, Any]:
+        corners, size = self._given_corners(), self.size and [int(side) for side in self.size]
+        crop = self.crop if corners is None else corners.tolist()
+        return {
+            "job": self.name,
+            "model": model_identity(self.model, self.name),
+            "crop": crop,
+            "size": size,
+            "tone": float(self.tone),
+        }
+
+    def result_shape(self, shape: Shape) -> Shape:
+        size, corners = (shape.width, shape.height), self._given_corners()
+        if max(size) > LONGEST_SIDE:
+            raise CrispenError(f"a photo of a screen can be at most {LONGEST_SIDE:,} pixels a side, not {shape}")
+        if corners is not None and geometry.share_inside(corners, size) < 0.05:
+            raise CrispenError(f"the corners lie outside the photo, which is {shape}")
+        width, height = self._size(corners, size)
+        return replace(shape, width=width, height=height)
+
+    def default_format(self, header: Header) -> Format:
+        return TIFF if header.shape.pages > 1 and not header.shape.animated else PNG
+
+    def _size(self, corners: np.ndarray | None, photo: geometry.Size) -> geometry.Size:
+        if self.size:
+            return int(self.size[0]), int(self.size[1])
+        return photo if corners is None else geometry.default_size(corners, photo)
+
+    def _flattened(self, photo: np.ndarray) -> Flattened:
+        corners, note = self._given_corners(), None
+        if rendered := corners is None and is_rendered(photo):
+            note = "it is a screenshot already, so there was nothing to crop or clean"
+        elif self.crop and corners is None:
+            corners, note = find_screen(photo)
+        pixels = flatten(
+            photo, geometry.frame(size_of(photo)) if corners is None else corners, self._size(corners, size_of(photo))
+        )
+        facts = {"corners": None if corners is None else corners.round(2).tolist()}
+        return Flattened(pixels, corners, size_of(photo), rendered, Details(facts, note))
+
+    def _merged(self, photos: list[np.ndarray]) -> tuple[Flattened, int]:
+        """Built on the first photo that at least half agree with. Given corners belong to the very first."""
+        attempts = []
+        for first in range(len(photos) // 2 + 1 if self.corners is None else 1):
+            flat, others = self._flattened(photos[first]), [index for index in range(len(photos)) if index != first]
+            pixels, left_out = burst.merge(flat.pixels, [photos[index] for index in others])
+            details = replace(flat.details, left_out={others[index]: why for index, why in left_out.items()})
+            attempts.append((replace(flat, pixels=pixels, details=details), first))
+            if len(left_out) <= len(photos) / 2:
+                break
+        return min(attempts, key=lambda attempt: len(attempt[0].details.left_out))
+
+    def _restored(self, flat: Flattened, profile: bytes | None, advance: Advance) -> np.ndarray:
+        pixels = to_array(in_srgb(to_vips(flat.pixels), profile)) if profile else flat.pixels
+        if flat.rendered and min(np.divide(flat.photo_size, size_of(pixels))) >= 1:
+            advance(1)
+            return pixels
+        cleaned = np.concatenate(list(run_in_strips(self.load(), pixels, advance)))
+        result = correct_tone(cleaned, 0 if flat.rendered else self.tone * camera_evidence(pixels, cleaned))
+        if flat.corners is not None:
+            blank_unseen(result, flat.corners, flat.photo_size)
+        return result
+
+    @contextmanager
+    def run(self, pictures: Sequence[Picture], advance: Advance) -> Iterator[tuple[Result, Details]]:
+        if len(pictures) > 1:
+            flat, first = self._merged([_rgb(page) for picture in pictures for page in picture.pages[:1]])
+            picture, flats = pictures[first], [flat]
+        else:  # every page is cropped as the first is, so that they stay one size
+            picture = pictures[0]
+            flats = [flat := self._flattened(_rgb(picture.pages[0]))]
+            alike = replace(self, corners=flat.corners, crop=flat.corners is not None)
+            flats += [alike._flattened(_rgb(page)) for page in picture.pages[1:]]
+        profile = picture.metadata.get(PROFILE) if picture.pages[0].shape[2] > 2 else None
+        pages = [to_vips(self._restored(page, profile, lambda share: advance(share / len(flats)))) for page in flats]
+        # Like a screenshot, the result says nothing of where, when or with what it was taken.
+        timing = {name: entry for name, entry in picture.metadata.fields.items() if name in ("delay", "loop")}
+        yield Result(pages, Metadata(timing)), flat.details
+
+
+def _rgb(page: np.ndarray) -> np.ndarray:
+    if page.shape[2] != 3 or page.dtype != np.uint8:
+        page = to_array(on_white(to_vips(page)))
+    return np.ascontiguousarray(page if page.shape[2] == 3 else page.repeat(3, axis=2))

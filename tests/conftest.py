@@ -1,0 +1,70 @@
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+from pictures import page, scene
+from PIL import Image
+
+from crispen.cli.main import main
+
+settings.register_profile("quick", max_examples=15, derandomize=True, deadline=None, database=None)
+settings.load_profile("quick")
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+@dataclass
+class Done:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def rows(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    def refused(self, cause, status=1):
+        return self.status == status and cause in self.err and len(self.err.splitlines()) == 1
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capfd):
+    """Run the command in an empty folder."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["crispen", *map(str, words)])
+        capfd.readouterr()
+        with pytest.raises(SystemExit) as exit:
+            main()
+        return Done(exit.value.code, *capfd.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("needs the shared data beside the checkout")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def data(tmp_path_factory):
+    """A tiny training folder."""
+    folder = tmp_path_factory.mktemp("data")
+    for number in range(3):
+        shown = scene(192, 192, seed=number)
+        pictures = {
+            "photos": shown,
+            "screenshots": page(192, 192, seed=number),
+            "captures/shown": shown,
+            "captures/photo": (np.roll(shown, 1, 1) * 0.7 + 20).astype(np.uint8),
+        }
+        for name, pixels in pictures.items():
+            (folder / name).mkdir(parents=True, exist_ok=True)
+            Image.fromarray(pixels).save(folder / name / f"{number}.png")
+    return folder
