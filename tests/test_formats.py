@@ -155,6 +155,8 @@ def test_every_frame_of_an_animation_is_processed(cli, suffix):
     ("pixels", "options", "cause"),
     [
         (np.zeros((8, 8), np.float32), {}, "32-bit float"),
+        (np.zeros((8, 8, 3), np.uint8), {"photometric": "cielab"}, "CIELAB"),
+        (np.zeros((8, 8, 3), np.uint8), {"extratags": [(50706, "B", 4, (1, 4, 0, 0), True)]}, "raw file"),
         (np.zeros((8, 8), np.int16), {}, "16-bit signed"),
         (np.zeros((8, 8, 2), np.uint16), {"photometric": "minisblack", "planarconfig": "contig"}, "2 channels"),
         (np.zeros((8, 8, 4), np.uint8), {"photometric": "rgb", "extrasamples": ["unspecified"]}, "4 channels"),

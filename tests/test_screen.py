@@ -14,6 +14,7 @@ import crispen
 from crispen.screen import geometry
 from crispen.screen.find import find_screen
 from crispen.screen.flatten import flatten
+from crispen.screen.paper import whiten_paper
 
 CORNERS = np.array([[150, 140], [820, 170], [800, 540], [130, 560]])
 
@@ -150,3 +151,13 @@ def test_a_busy_page_stays_small_without_tesseract(cli, monkeypatch):
     monkeypatch.setenv("PATH", "")
     assert cli("screen", save(scene(1920, 1080), "a.png"), "--no-crop", "-o", "a.pdf").status == 0
     assert Path("a.pdf").stat().st_size < 410_000
+
+
+def test_a_pale_panel_survives_whitening_and_a_pale_sky_is_left_alone():
+    shown = page()
+    shown[:, 540:] = 232
+    result = whiten_paper((shown * np.linspace(0.88, 0.96, 360)[:, None, None]).astype(np.uint8))
+    assert np.quantile(result[80:, :500], 0.3) == 255
+    assert 228 < np.median(result[80:, 560:]) < 242
+    landscape = np.vstack([np.full((220, 640, 3), 225, np.uint8), scene(640, 140) // 2])
+    assert np.array_equal(whiten_paper(landscape), landscape)

@@ -21,7 +21,7 @@ class Progress:
             from rich import console, progress
 
             columns = (progress.TextColumn("{task.description}", markup=False), progress.BarColumn())
-            screen = console.Console(stderr=True)
+            screen = console.Console(stderr=True, soft_wrap=True)
             self.bar = progress.Progress(*columns, console=screen, transient=True, redirect_stdout=sys.stdout.isatty())
             self.bar.start()
             self.task = self.bar.add_task(self.title, total=1, completed=self.done)

@@ -46,7 +46,8 @@ class Header:
 def reason(error: Exception) -> str:
     """A library's complaint as one line."""
     if isinstance(error, pyvips.Error):
-        return (error.detail.strip() or error.message).splitlines()[0]
+        # Its log also holds harmless probes made for earlier files.
+        return next((line for line in error.detail.splitlines() if "bad seek" not in line), error.message)
     return getattr(error, "strerror", None) or " ".join(str(error).split())
 
 
@@ -90,6 +91,11 @@ def open_with_pillow(path: Path, kind: Kind) -> "ImageFile.ImageFile":
     return PngImagePlugin.PngImageFile(path) if kind == "png" else AvifImagePlugin.AvifImageFile(path)
 
 
+def frame_numbers(image: "ImageFile.ImageFile") -> range:
+    """An animated PNG may begin with a still for old viewers, which is not one of its frames."""
+    return range(bool(image.info.get("default_image")), getattr(image, "n_frames", 1))
+
+
 def field(image: pyvips.Image, name: str, default: Any = None) -> Any:
     return image.get(name) if image.get_typeof(name) else default
 
@@ -106,11 +112,8 @@ def read_header(path: Path) -> Header:
         )
         if by_pillow:
             with open_with_pillow(path, kind) as opened:
-                (width, height), pages, alpha = (
-                    opened.size,
-                    getattr(opened, "n_frames", 1),
-                    opened.has_transparency_data,
-                )
+                (width, height), alpha = opened.size, opened.has_transparency_data
+                pages = len(frame_numbers(opened))
         else:
             if kind == "tiff":
                 from crispen.images.tiff import examine

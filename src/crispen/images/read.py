@@ -3,8 +3,8 @@
 import numpy as np
 import pyvips
 
-from crispen.images.header import Header, decoding, field, open_with_pillow, open_with_vips
-from crispen.images.picture import PROFILE, Fields, Metadata, Picture, from_pillow, to_array
+from crispen.images.header import Header, decoding, field, frame_numbers, open_with_pillow, open_with_vips
+from crispen.images.picture import PROFILE, Fields, Metadata, Picture, from_pillow, profile_fields, to_array
 
 KEPT = (
     "exif-",
@@ -17,6 +17,7 @@ KEPT = (
     "delay",
     "loop",
 )
+DISPLAY_P3 = 12  # some phones name their colours by this code instead of a profile
 UNSTATED_PNG_RESOLUTION = 2.834
 
 
@@ -34,7 +35,7 @@ def read_picture(header: Header) -> Picture:
 def _read_with_pillow(header: Header) -> Picture:
     frames, delays = [], []
     with open_with_pillow(header.path, header.kind) as image:
-        for number in range(header.shape.pages):
+        for number in frame_numbers(image):
             image.seek(number)
             frames.append(from_pillow(image.convert("RGBA") if header.shape.animated else image))
             delays.append(round(image.info.get("duration", 100)))
@@ -66,9 +67,11 @@ def _read_with_vips(header: Header) -> Picture:
 
         decoded = pillow_heif.open_heif(header.path, convert_hdr_to_8bit=False)
         pages = [np.atleast_3d(np.asarray(decoded))]
+        if PROFILE not in fields and decoded.info.get("nclx_profile", {}).get("color_primaries") == DISPLAY_P3:
+            fields |= profile_fields(pyvips.Image.profile_load("p3"))
     else:
-        if image.interpretation not in ("b-w", "grey16", "srgb", "rgb16"):
-            image = _in_srgb(image)
+        if image.interpretation == "cmyk":
+            image = _from_cmyk(image)
             fields.pop(PROFILE, None)
         if orientation == 1:
             pages = np.split(to_array(image), count)
@@ -78,10 +81,9 @@ def _read_with_vips(header: Header) -> Picture:
     return Picture(pages, Metadata(fields, resolution, header.tiff))
 
 
-def _in_srgb(image: pyvips.Image) -> pyvips.Image:
-    """For CMYK and Lab."""
-    target, white = ("rgb16", 65535) if image.format in ("ushort", "short") else ("srgb", 255)
-    if image.interpretation != "cmyk" or field(image, PROFILE):
+def _from_cmyk(image: pyvips.Image) -> pyvips.Image:
+    target, white = ("rgb16", 65535) if image.format == "ushort" else ("srgb", 255)
+    if field(image, PROFILE):
         return image.colourspace(target)
     # With no profile, browsers take the inks as plain complements, so that is what the owner has seen.
     colour = ((white - image[:3]) * (white - image[3]) / white + 0.5).cast(image.format)

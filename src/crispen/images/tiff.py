@@ -14,6 +14,8 @@ COLOUR_CHANNELS = {
     PHOTOMETRIC.MINISBLACK: 1,
     PHOTOMETRIC.MINISWHITE: 1,
     PHOTOMETRIC.PALETTE: 1,
+    PHOTOMETRIC.RGB: 3,
+    PHOTOMETRIC.YCBCR: 3,
     PHOTOMETRIC.SEPARATED: 4,
 }
 
@@ -31,7 +33,10 @@ def _check_samples(page: tifffile.TiffPage, scientific: bool) -> None:
     if page.sampleformat != SAMPLEFORMAT.UINT or page.bitspersample not in (1, 2, 4, 8, 16):
         kind = {SAMPLEFORMAT.UINT: "unsigned", SAMPLEFORMAT.INT: "signed"}.get(SAMPLEFORMAT(page.sampleformat), "float")
         raise CrispenError(f"its samples are {page.bitspersample}-bit {kind}; save it as 8 or 16-bit unsigned")
-    extra = page.samplesperpixel - COLOUR_CHANNELS.get(PHOTOMETRIC(page.photometric), 3)
+    colours = PHOTOMETRIC(page.photometric)
+    if colours not in COLOUR_CHANNELS:
+        raise CrispenError(f"its colour type is {colours.name}; save it as grey, RGB or CMYK")
+    extra = page.samplesperpixel - COLOUR_CHANNELS[colours]
     is_alpha = tuple(page.extrasamples) in ((EXTRASAMPLE.ASSOCALPHA,), (EXTRASAMPLE.UNASSALPHA,)) and not scientific
     if extra > 1 or (extra == 1 and not is_alpha):
         raise CrispenError(
@@ -43,6 +48,8 @@ def examine(path: Path) -> TiffFacts:
     """Refuse what would come out wrong. Thumbnails and pyramid levels after the pages are left out."""
     with tifffile.TiffFile(path, is_lsm=False) as file:
         first = file.pages.first
+        if first.is_dng or (first.is_reduced and first.subifds):
+            raise CrispenError("it is a camera's raw file; develop it to JPEG or TIFF first")
         _check_samples(first, file.is_ome)
         pages = [page.aspage() for page in file.pages]
         while len(pages) > 1 and pages[-1].is_reduced:

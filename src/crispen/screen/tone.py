@@ -5,6 +5,7 @@ import numpy as np
 
 from crispen.runtime.loading import load_stage
 from crispen.runtime.model import from_batch, to_batch
+from crispen.screen.paper import whiten_paper
 
 PIXELS_A_RUN = 500_000
 
@@ -26,4 +27,5 @@ def correct_tone(pixels: np.ndarray, strength: float) -> np.ndarray:
         result[rows] = from_batch(
             stage(thumbnail, to_batch(pixels[rows]), centres(height)[rows], centres(width)), pixels.dtype
         )
+    result = whiten_paper(result)
     return result if strength == 1 else cv2.addWeighted(result, strength, pixels, 1 - strength, 0)

@@ -6,30 +6,8 @@ import cv2
 import numpy as np
 
 from crispen.errors import CrispenError
+from crispen.fitting import monomials, robust_fit
 from crispen.learn.content.library import picture_files, read_picture, split
-
-
-def _monomials(points: np.ndarray, degree: int) -> np.ndarray:
-    """Every product of up to `degree` coordinates along the last axis."""
-    terms = [(np.ones(points.shape[:-1], np.float32), 0, 0)]
-    for term, first, used in terms:
-        if used < degree:
-            terms += [(term * points[..., axis], axis, used + 1) for axis in range(first, points.shape[-1])]
-    return np.stack([term for term, _, _ in terms], -1)
-
-
-def _robust_fit(terms: np.ndarray, values: np.ndarray, weights: np.ndarray, tolerance: float) -> np.ndarray:
-    terms, values, weights = (
-        terms.reshape(-1, terms.shape[-1]).astype(float),
-        values.reshape(-1, values.shape[-1]),
-        weights.ravel(),
-    )
-    trust = weights
-    for _ in range(5):
-        weighted = terms.T * (trust / trust.mean())
-        fit = np.linalg.solve(weighted @ terms + 1e-2 * np.eye(terms.shape[1]), weighted @ values)
-        trust = weights / (1 + ((terms @ fit - values) ** 2).sum(1) / tolerance**2)
-    return fit.astype(np.float32)
 
 
 def in_photo_tone(shown: np.ndarray, photo: np.ndarray) -> np.ndarray:
@@ -39,9 +17,9 @@ def in_photo_tone(shown: np.ndarray, photo: np.ndarray) -> np.ndarray:
         return cv2.resize(image.astype(np.float32), None, fx=1 / 7, fy=1 / 7, interpolation=cv2.INTER_AREA)
 
     colours = shown / np.float32(127.5) - 1
-    terms = np.concatenate([_monomials(colours, 2), colours * colours * colours], 2)
+    terms = np.concatenate([monomials(colours, 2), colours * colours * colours], 2)
     small_terms = np.dstack([reduced(terms[..., index]) for index in range(terms.shape[2])])
-    fit = _robust_fit(small_terms, reduced(photo), np.ones(small_terms.shape[:2]), 12)
+    fit = robust_fit(small_terms, reduced(photo), np.ones(small_terms.shape[:2]), 12)
     wanted, reached = (cv2.GaussianBlur(image, (0, 0), 5).clip(0) + 40 for image in (reduced(photo), small_terms @ fit))
     gain = cv2.resize(wanted / reached, photo.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     return ((terms @ fit + 40) * gain - 40).round().clip(0, 255).astype(np.uint8)
@@ -55,10 +33,10 @@ def realigned(shown: np.ndarray, photo: np.ndarray) -> np.ndarray:
     )
     flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(fixed, moving, None)
     pixels = np.indices(fixed.shape, np.float32)[::-1].transpose(1, 2, 0)
-    terms = _monomials(pixels / np.float32(max(fixed.shape) / 2) - 1, 4)
+    terms = monomials(pixels / np.float32(max(fixed.shape) / 2) - 1, 4)
     edges = np.minimum(cv2.morphologyEx(moving, cv2.MORPH_GRADIENT, np.ones((5, 5))), 40).astype(float) ** 2 + 1
     flow, edges = flow[::6, ::6], edges[::6, ::6]
-    shift = (terms @ _robust_fit(terms[::6, ::6], flow, edges * (abs(flow).max(2) < 8) + 1e-6, 0.5)).clip(-8, 8)
+    shift = (terms @ robust_fit(terms[::6, ::6], flow, edges * (abs(flow).max(2) < 8) + 1e-6, 0.5)).clip(-8, 8)
     return cv2.remap(shown, pixels + shift, None, cv2.INTER_LANCZOS4, borderMode=cv2.BORDER_REFLECT)
 
 

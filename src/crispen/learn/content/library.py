@@ -22,11 +22,15 @@ HELD_OUT_EVERY = 25
 
 @dataclass(frozen=True)
 class ContentSpec:
-    """How often each sort of picture is drawn, and how pages are rendered."""
+    """How often each sort of picture is drawn, and how pages are rendered.
+
+    `prefer_busy` keeps the busier of two crops, for jobs where blank paper teaches little.
+    """
 
     photos: float = 1.0
     screenshots: float = 0.0
     pages: float = 0.0
+    prefer_busy: bool = True
     page_count: int = 600
     smallest_text: int = 10
     largest_text: int = 48
@@ -103,13 +107,15 @@ class Library:
         return dice.pick(getattr(self, sort)), sort == "photos"
 
     def crops(self, dice: Dice, count: int, side: int) -> Tensor:
-        """Squares in [0, 1]. Of two tries the busier is kept, since blank paper teaches little."""
+        """Squares in [0, 1]."""
         crops = []
         for _ in range(count):
             picture, is_photo = self.picture(dice)
-            first, second = (random_window(dice, picture, side) for _ in range(2))
-            busy = [window[1, ::8, ::4].float().diff().abs().mean() for window in (first, second)]
-            crop = torch.where(busy[0] > busy[1], first, second)
+            crop = random_window(dice, picture, side)
+            if self.spec.prefer_busy:
+                other = random_window(dice, picture, side)
+                busy = [window[1, ::8, ::4].float().diff().abs().mean() for window in (crop, other)]
+                crop = torch.where(busy[0] > busy[1], crop, other)
             crop = random_turn(dice, crop) if is_photo or dice.chance(0.1) else crop
             if dice.chance(0.2):
                 crop = crop[dice.pick([[2, 1, 0], [1, 2, 0], [2, 0, 1], [1, 1, 1]])]

@@ -44,7 +44,7 @@ def lattice(dice: Dice, count: int, side: int) -> Tensor:
 
 def bands(dice: Dice, count: int, side: int) -> Tensor:
     """Curved, chirped waves that fade in and out, as a relative change of the picture's values."""
-    period = dice.each_log(count, 5, 120)
+    period = dice.each_log(count, 6, 130)
     x, y = _axes(dice, dice.each(count, 0, TURN), side)
     bend = [dice.normal(count, 1, 1, 1) * dice.each_log(count, 3e-4, 4e-3) for _ in range(3)]
     along = x + bend[0] * x * x + bend[1] * x * y + 2 * bend[2] * y * y
@@ -56,10 +56,11 @@ def bands(dice: Dice, count: int, side: int) -> Tensor:
         [_thirds(dice), dice.each(count, 0, TURN, 3), _thirds(dice).abs() * 1.5, _thirds(dice) * 0.75], [4, 2, 2, 1]
     )
     wave = (phase + hues).cos() + (2 * phase + hues * 2).cos() * dice.each(count, -0.3, 0.3)
-    wave = wave - wave.mean(1, keepdim=True) * dice.each(count, 0, 1)
-    wave = wave + phase.sin() * dice.each_chance(count, 0.3) * dice.each(count, 0, 1) * (period < 40)
+    wave = wave - wave.mean(1, keepdim=True) * dice.each(count, -0.2, 0.8)
+    wave = wave + phase.sin() * dice.each_chance(count, 0.55) * dice.each(count, -1, 1) * (period < 80)
+    wave = torch.lerp(wave, phase.sin() * 0.6, dice.each_chance(count, 0.15) * (period < 60))  # some have no colour
     envelope = (1 + 0.5 * smooth_field(dice, count, 1, side, 3)).clamp(0, 2)
-    return wave * envelope * dice.each_log(count, 0.014, 0.14) * dice.each(count, 0.6, 1.2, 3)
+    return wave * envelope * dice.each_log(count, 0.012, 0.13) * dice.each(count, 0.6, 1.2, 3)
 
 
 def flicker(dice: Dice, count: int, side: int) -> Tensor:

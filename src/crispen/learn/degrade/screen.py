@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import torch
 from torch import Tensor
 
 from crispen.learn.content.library import Library
@@ -31,7 +32,7 @@ class ScreenSpec:
                 return Pairs(shown, shown)
             side = crop + 2 * MARGIN
             shown = library.crops(dice, count, side if dice.chance(0.8) else round(side * dice.between(0.45, 0.9)))
-            shown = drift(dice, optics.resize(shown, side).clamp(0, 1))
+            shown = drift(dice, optics.resize(shown, side).clamp(0, 1), unevenness=0.3)
             zoom = dice.log_between(0.25, 0.9) if dice.chance(self.far) else dice.log_between(0.9, 1.7)
             return Pairs(optics.trim(photograph_screen(dice, shown, zoom), MARGIN), optics.trim(shown, MARGIN))
 
@@ -42,13 +43,15 @@ def photograph_screen(dice: Dice, shown: Tensor, zoom: float) -> Tensor:
     """Square pictures through a sensor with `zoom` pixels to each of theirs, and back to their own size."""
     count, side = len(shown), shown.shape[-1]
     sensor_side = 16 * max(1, round(side * zoom / 16))
-    blur = dice.each(count, 0.25, dice.pick([0.6, 1.0, 1.7], [3, 4, 2])) * (1 if zoom > 0.5 else 1.4)
+    blur = dice.each(count, 0.25, dice.pick([0.6, 1.0, 1.5], [3, 4, 2])) * (1 if zoom > 0.5 else 1.2)
     light = optics.to_linear(shown) if (in_light := dice.chance(0.5)) else shown
     light = optics.convolve(light, optics.lens_kernels(dice, blur, 6))
     if dice.chance(0.1):
         light = optics.convolve(light, optics.shake_kernels(dice, dice.each(count, 1.5, 6), 4))
+    if dice.chance(0.2):  # the glow round light text on a dark theme
+        light = torch.lerp(light, optics.gaussian_blur(light, dice.between(2, 5)), dice.each(count, 0.02, 0.2))
     x = optics.from_linear(light) if in_light else light
-    for probability, pattern in ((0.55, moire.bands), (0.22, moire.bands), (0.08, moire.flicker)):
+    for probability, pattern in ((0.62, moire.bands), (0.25, moire.bands), (0.08, moire.flicker)):
         if dice.chance(probability):
             x = x + pattern(dice, count, side) * (x + 0.05) * (1 - dice.each(count, 0, 0.8) * x**4)
     x = optics.resize(x, sensor_side).clamp(0, 1)

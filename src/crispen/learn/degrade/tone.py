@@ -62,8 +62,11 @@ def _spots(dice: Dice, count: int, side: int, least: float, most: float) -> Tens
     return 1 / (1 + across**2 + down**2) ** 2
 
 
-def drift(dice: Dice, shown: Tensor) -> Tensor:
-    """Display, room and camera in turn, each with a strength from mild to severe."""
+def drift(dice: Dice, shown: Tensor, unevenness: float = 1) -> Tensor:
+    """Display, room and camera in turn, each with a strength from mild to severe.
+
+    `unevenness` scales shading and glare down, for a crop that covers little of the screen.
+    """
     count, side = len(shown), shown.shape[-1]
     severity, line = dice.each(count, 0.15, 1.25), torch.linspace(-1, 1, side, device=dice.device)
     cool = torch.tensor([-0.6, -0.15, 1.0], device=dice.device).view(1, 3, 1, 1)
@@ -82,7 +85,8 @@ def drift(dice: Dice, shown: Tensor) -> Tensor:
     ambient = dice.each_log(count, 3e-4, 0.02) * severity + projector * dice.each_log(count, 0.02, 0.25)
     glare = dice.each_chance(count, 0.25) * dice.each_log(count, 0.01, 0.25) * _spots(dice, count, side, 0.08, 0.8)
     light = (
-        light * (shading * severity + hot_spot).exp() + (ambient + glare) * (spread(0.15, 3) + spread(0.2) * cool).exp()
+        light * ((shading * severity + hot_spot) * unevenness).exp()
+        + (ambient + glare * unevenness**2) * (spread(0.15, 3) + spread(0.2) * cool).exp()
     )
 
     # White balance follows the room, whose lamps are mostly warmer than a display.

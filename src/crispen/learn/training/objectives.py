@@ -30,11 +30,15 @@ def dissimilarity(results: Tensor, targets: Tensor) -> Tensor:
 
 @dataclass(frozen=True)
 class PixelSpec:
-    """`coarse` compares 4×4 means, where faint bands and casts are not drowned by fine detail."""
+    """`smooth` is L1 where the target has no detail: faint bands show there, and other losses hardly notice them.
+
+    `coarse` compares 4×4 means, in which bands are not drowned by the detail that they cross.
+    """
 
     l1: float = 1.0
     ssim: float = 0.0
     coarse: float = 0.0
+    smooth: float = 0.0
     kind: Literal["pixels"] = "pixels"
 
     def loss(self, results: Tensor, pairs: Pairs) -> Tensor:
@@ -45,6 +49,11 @@ class PixelSpec:
             loss = loss + self.ssim * dissimilarity(results, targets)
         if self.coarse:
             loss = loss + self.coarse * F.avg_pool2d(error, 4).abs().mean()
+        if self.smooth:
+            grey = luma(targets)
+            detail = F.avg_pool2d((grey - F.avg_pool2d(grey, 5, 1, 2, count_include_pad=False)).abs(), 4)
+            weights = 1 / (1 + (F.avg_pool2d(detail, 3, 1, 1, count_include_pad=False) / 0.008) ** 2)
+            loss = loss + self.smooth * (F.avg_pool2d(error.abs(), 4) * weights).mean()
         return loss
 
     def figures(self, results: Tensor, pairs: Pairs) -> dict[str, Tensor]:
