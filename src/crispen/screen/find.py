@@ -1,6 +1,6 @@
 """Find the display in a photo, or decide to leave the photo whole."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -8,12 +8,13 @@ import numpy as np
 from crispen.runtime.loading import load_stage
 from crispen.runtime.model import checked, to_batch
 from crispen.screen.edges import crossings, refine_corners
-from crispen.screen.flatten import fitted, size_of
-from crispen.screen.geometry import side_lengths, turns
+from crispen.screen.flatten import fitted, size_of, warped
+from crispen.screen.geometry import UNIT_SQUARE, homography, mapped, side_lengths, turns
 
 GRID = 320
 CLOSE_UP = 0.96
-LEAST_FIT = 0.85
+LEVELS = (0.5, 0.7, 0.85, 0.93, 0.97)
+LEAST_FIT = 0.94
 MOST_DOUBT = 0.12
 NO_EDGES = "no screen edge is in view, so it was not cropped"
 UNSURE = "the screen's edges are uncertain, so it was not cropped; --corners sets them"
@@ -26,6 +27,10 @@ class Sighting:
     corners: np.ndarray
     fit: float
     doubt: float
+
+    @property
+    def is_sure(self) -> bool:
+        return self.fit > LEAST_FIT and self.doubt < MOST_DOUBT
 
 
 def _chances(view: np.ndarray) -> np.ndarray:
@@ -61,8 +66,8 @@ def _straightened(corners: np.ndarray, outline: np.ndarray) -> np.ndarray:
     return crossings(np.array(lines))
 
 
-def _sight(chances: np.ndarray, size: tuple[int, int]) -> Sighting | None:
-    outlines = cv2.findContours((chances > 0.5).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
+def _sight_at(level: float, chances: np.ndarray, size: tuple[int, int]) -> Sighting | None:
+    outlines = cv2.findContours((chances > level).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]
     outline = max(outlines, key=cv2.contourArea, default=None)
     if outline is None or cv2.contourArea(outline) < 100 or len(hull := cv2.convexHull(outline)) < 4:
         return None
@@ -78,6 +83,30 @@ def _sight(chances: np.ndarray, size: tuple[int, int]) -> Sighting | None:
     return Sighting(_upright(corners * size / GRID), float(fit), float(doubt))
 
 
+def _has_bezel(view: np.ndarray, corners: np.ndarray) -> bool:
+    """Whether a darker, plain band lies outside each side. A dark toolbar is not plain: it has icons and text."""
+    around = mapped((UNIT_SQUARE - 0.5) * 1.2 + 0.5, homography(UNIT_SQUARE, corners))
+    flat = warped(view, around, (240, 240), cv2.INTER_LINEAR).max(2) + 10.0
+    for side in (np.rot90(flat, turn)[:, 20:-20] for turn in range(4)):
+        darker = side[9] < 0.8 * side[26]
+        marked = abs(np.diff(side[6:16])).max(0) > 25
+        if darker.mean() < 0.4 or marked.mean() > 0.2:
+            return False
+    return True
+
+
+def _sight(chances: np.ndarray, view: np.ndarray) -> Sighting | None:
+    """The mask often spills onto furniture. Its surest part may then be a clean quadrilateral, and a bezel confirms it."""
+    plain = _sight_at(0.5, chances, size_of(view))
+    if plain and plain.is_sure:
+        return plain
+    for level in LEVELS:
+        sighting = _sight_at(level, chances, size_of(view))
+        if sighting and sighting.fit > LEAST_FIT and _has_bezel(view, sighting.corners):
+            return replace(sighting, doubt=0)
+    return plain
+
+
 def _sides_in_view(corners: np.ndarray, size: tuple[int, int]) -> int:
     middles = (corners + np.roll(corners, -1, 0)) / 2 / size
     return int((abs(middles - 0.5).max(1) < 0.495).sum())
@@ -91,8 +120,9 @@ def _look_closer(view: np.ndarray, sighting: Sighting) -> Sighting:
     if np.prod((stop - start) / extent) > 0.8:
         return sighting
     part = view[start[1] : stop[1], start[0] : stop[0]]
-    chances = _chances(part)
-    closer = _sight(chances, size_of(part)) if chances.mean() < 0.8 else None
+    closer = _sight(_chances(part), part)
+    if closer and side_lengths(closer.corners).sum() > 1.05 * side_lengths(sighting.corners).sum():
+        return sighting  # without the room round it, the whole neighbourhood can pass for a close-up
     if closer is None or closer.fit - closer.doubt < sighting.fit - sighting.doubt - 0.05:
         return sighting
     return Sighting(closer.corners + start, closer.fit, closer.doubt)
@@ -104,9 +134,9 @@ def find_screen(photo: np.ndarray) -> tuple[np.ndarray | None, str | None]:
     chances = _chances(view)
     if (chances > 0.5).mean() > CLOSE_UP:
         return None, NO_EDGES
-    sighting = _sight(chances, size_of(view))
+    sighting = _sight(chances, view)
     sighting = sighting and _look_closer(view, sighting)
-    if sighting is None or sighting.fit < LEAST_FIT or sighting.doubt > MOST_DOUBT:
+    if sighting is None or not sighting.is_sure:
         return None, UNSURE
     if _sides_in_view(sighting.corners, size_of(view)) < 3:  # one or two dark strips may as well be toolbars
         return None, UNSURE

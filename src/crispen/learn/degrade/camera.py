@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -16,17 +17,22 @@ from crispen.learn.dice import Dice
 
 SCALE = 4
 MARGIN = 4  # input pixels lost to the blur's wrapped edges
+STEEPEN_REACH = 2
 
 
 @dataclass(frozen=True)
 class CameraSpec:
-    """The four shares say how often a picture is ideal, only soft, from a usual camera, or badly worn."""
+    """The four shares say how often a picture is ideal, only soft, from a usual camera, or badly worn.
+
+    `crispness` steepens the edges of the targets, since the photos that they come from are a little soft themselves.
+    """
 
     ideal: float = 0.12
     soft: float = 0.33
     usual: float = 0.37
     worn: float = 0.18
     most_blur: float = 4.8
+    crispness: float = 0.0
     share: float = 1.0
     kind: Literal["camera"] = "camera"
 
@@ -36,7 +42,9 @@ class CameraSpec:
             if dice.chance(0.2):  # dim and hazy scenes
                 gain = dice.each(count, 0.35, 1)
                 truth = truth * gain + (1 - gain) * dice.each(count, 0, 0.7)
-            return Pairs(optics.trim(self.photograph(dice, truth), MARGIN), optics.trim(truth, SCALE * MARGIN))
+            photos, targets = self.photograph(dice, truth), optics.trim(truth, SCALE * MARGIN - STEEPEN_REACH)
+            targets = _steepened(targets, self.crispness) if self.crispness else optics.trim(targets, STEEPEN_REACH)
+            return Pairs(optics.trim(photos, MARGIN), targets)
 
         return draw
 
@@ -59,6 +67,16 @@ class CameraSpec:
             x = optics.random_resize(dice, x, side)
             x = _develop(dice, x, noise=dice.pick([4, 22]), sharpening=0.2, compression=0.8, worst_quality=20)
         return sensor.to_levels(x)
+
+
+def _steepened(x: Tensor, amount: float) -> Tensor:
+    """Sharpened, but never beyond the neighbouring values, so that there are no halos. The reach is trimmed off."""
+    least, most = x, x
+    for _ in range(2 * STEEPEN_REACH):
+        for one, other in ((np.s_[..., 1:], np.s_[..., :-1]), (np.s_[..., 1:, :], np.s_[..., :-1, :])):
+            least, most = torch.minimum(least[one], least[other]), torch.maximum(most[one], most[other])
+    grey = sensor.luma(x)
+    return optics.trim(x + amount * (grey - optics.gaussian_blur(grey, 1.6)), STEEPEN_REACH).clamp(least, most)
 
 
 def _expose(dice: Dice, truth: Tensor, side: int, most_blur: float, compensation: float) -> Tensor:

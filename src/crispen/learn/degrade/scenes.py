@@ -87,6 +87,15 @@ class Painter:
             pictures.append(random_turn(dice, part) if is_photo and dice.chance(0.5) else part)
         return torch.stack(pictures) / 255
 
+    def with_toolbars(self, content: Tensor) -> Tensor:
+        """Dark bars with small marks at the top or bottom, which are screen though they look much like bezel."""
+        side = content.shape[-1]
+        down = torch.linspace(0, 1, side, device=self.dice.device)[:, None]
+        top, bottom = (self.each(0.03, most) * self.dice.each_chance(self.count, 0.25) for most in (0.14, 0.08))
+        marks = optics.smooth_field(self.dice, self.count, 1, side, 48) * ((down * self.each(100, 200)).sin() > 0)
+        bars = self.paint(0.1, 0.5, 0.25) + (marks - 0.5).clamp(0, 1) * self.each(0.1, 0.6)
+        return torch.where((down < top) | (down > 1 - bottom), bars.clamp(0, 1), content)
+
     def plane(self, height: Tensor, x: Tensor, y: Tensor, roll: Tensor, slant: float) -> Plane:
         dx, dy = (self.x - x) / height, (self.y - y) / height
         u, v = dx * roll.cos() + dy * roll.sin(), dy * roll.cos() - dx * roll.sin()
@@ -101,8 +110,8 @@ class Painter:
     def room(self, roll: Tensor) -> Tensor:
         """Walls, furniture, shelves and framed pictures: plenty of rectangles that are not screens."""
         dice, texture = self.dice, self.pictures(True, self.side, 0.6)
-        wall = self.paint(0.3, 0.95, 0.08) * (1 + 0.15 * self.field())
-        room = torch.lerp(wall, texture, self.each(-0.7, 2.6).clamp(0, 1))
+        wall = self.paint(0.3, 0.95, 0.08) * (1 + 0.15 * self.field() + 0.03 * self.field(1, 12))
+        room = torch.lerp(wall, texture, self.each(-1, 2.3).clamp(0, 1))
         for _ in range(dice.pick([0, 1, 2, 4, 7])):
             plane = self.plane(
                 dice.each_log(self.count, 0.1, 1), self.each(-0.6, 0.6) * self.stretch, self.each(-0.6, 0.7), roll, 0.08
@@ -120,7 +129,7 @@ class Painter:
 
     def close_up(self) -> tuple[Tensor, Tensor]:
         content = self.pictures(False, self.side)
-        if self.dice.chance(0.25):  # a window, or a picture on a slide: lit like all around it, and with no bezel
+        if self.dice.chance(0.2):  # a window, or a picture on a slide: lit like all around it, and with no bezel
             plane = self.plane(self.each(0.3, 0.8), self.spread(0.12), self.spread(0.1), self.spread(0.01), 0.005)
             inner = plane.box(self.each(0.4, 0.8) * self.stretch, 0.5, radius=self.each(0, 0.03))
             content = torch.lerp(content, self.pictures(False, self.side), inner)
@@ -145,8 +154,8 @@ class Painter:
 
         photo, radius = self.room(roll), self.each(0, 0.06) if device == "phone" else None
         photo = self._body(photo, plane, half_width, device, radius) * lamp * (1 + 0.15 * self.field()).clamp(min=0.3)
-        content = drift(dice, self.pictures(device == "tv" and dice.chance(0.7), 96))
-        content = content ** dice.each_log(self.count, 0.8, dice.pick([1.2, 2.2])) * dice.each_log(
+        content = drift(dice, self.with_toolbars(self.pictures(device == "tv" and dice.chance(0.7), 96)))
+        content = content ** dice.each_log(self.count, 0.8, dice.pick([1.2, 2.6])) * dice.each_log(
             self.count, 0.65, dice.pick([1.15, 1.4, 4])
         )
         content = _mapped(content, plane.u / half_width, plane.v * 2, "border") + self.paint(0.005, 0.12, 0.15)

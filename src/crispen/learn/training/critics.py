@@ -9,9 +9,15 @@ from accelerate import Accelerator
 from torch import Tensor
 from torch.nn import functional as F
 
-from crispen.learn.degrade.pairs import Pairs
 from crispen.learn.nets.discriminator import DetailDiscriminator
 from crispen.learn.nets.features import feature_network
+
+
+def off_grid(pictures: Tensor, step: int) -> Tensor:
+    """Another shift and flip at every step. Strided critics in a fixed place teach the network to draw their grid."""
+    top, left = divmod(step * 27 % 64, 8)
+    part = pictures[..., top : top - 8, left : left - 8]
+    return part.flip([axis for axis, period in ((2, 3), (3, 5)) if step // period % 2])
 
 
 @dataclass(frozen=True)
@@ -37,16 +43,16 @@ class Perceptual:
         self.mean, self.deviation = statistics[..., None, None]
         self.parts: list[Any] = []
 
-    def loss(self, results: Tensor, pairs: Pairs) -> Tensor:
+    def loss(self, results: Tensor, targets: Tensor) -> Tensor:
         """Each layer's L1 distance, relative to its mean activity."""
         with self.autocast():
-            made, true = (self.network((x - self.mean) / self.deviation) for x in (results, pairs.targets))
+            made, true = (self.network((x - self.mean) / self.deviation) for x in (results, targets))
         distances = [
             (made[name] - true[name]).abs().mean().float() / (true[name].abs().mean().float() + 1e-6) for name in made
         ]
         return self.weight * torch.stack(distances).mean()
 
-    def learn(self, results: Tensor, pairs: Pairs) -> None:
+    def learn(self, results: Tensor, targets: Tensor) -> None:
         """It is frozen."""
 
 
@@ -69,13 +75,13 @@ class Adversarial:
         self.prepared = accelerator.prepare(self.network)
         self.parts: list[Any] = [self.network, self.optimiser]
 
-    def loss(self, results: Tensor, pairs: Pairs) -> Tensor:
+    def loss(self, results: Tensor, targets: Tensor) -> Tensor:
         self.network.requires_grad_(False)
-        return self.weight * F.softplus(-self.network(results, pairs.targets)).mean()
+        return self.weight * F.softplus(-self.network(results, targets)).mean()
 
-    def learn(self, results: Tensor, pairs: Pairs) -> None:
+    def learn(self, results: Tensor, targets: Tensor) -> None:
         self.network.requires_grad_(True)
-        real, made = self.prepared(torch.cat([pairs.targets, results]), pairs.targets.repeat(2, 1, 1, 1)).chunk(2)
+        real, made = self.prepared(torch.cat([targets, results]), targets.repeat(2, 1, 1, 1)).chunk(2)
         self.optimiser.zero_grad()
         self.accelerator.backward(F.softplus(-real).mean() + F.softplus(made).mean())
         self.optimiser.step()

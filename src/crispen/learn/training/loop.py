@@ -16,6 +16,7 @@ from crispen.learn.content.library import Library
 from crispen.learn.device import choose_device, has_fast_bf16
 from crispen.learn.recipe import Recipe
 from crispen.learn.training.checkpoint import Stateful, Tally, load_checkpoint, save_checkpoint
+from crispen.learn.training.critics import off_grid
 from crispen.learn.training.feed import Feed
 from crispen.learn.training.validation import validate
 from crispen.learn.weights import Weights, load_weights
@@ -72,13 +73,14 @@ class Run:
         pairs = self.feed.batch(self.tally.steps)
         self.recipe.optimiser.schedule(self.optimisers, self.spent())
         results = self.prepared(pairs.inputs)
-        loss = self.recipe.objective.loss(results, pairs) + sum(critic.loss(results, pairs) for critic in self.critics)
+        made, true = (off_grid(pictures, self.tally.steps) for pictures in (results, pairs.targets))
+        loss = self.recipe.objective.loss(results, pairs) + sum(critic.loss(made, true) for critic in self.critics)
         self.network.zero_grad()
         self.accelerator.backward(loss)
         for optimiser in self.optimisers:
             optimiser.step()
         for critic in self.critics:
-            critic.learn(results.detach(), pairs)
+            critic.learn(made.detach(), true)
         self.tally.steps += 1
         self._update_average()
         return loss.detach()

@@ -28,17 +28,27 @@ def dissimilarity(results: Tensor, targets: Tensor) -> Tensor:
     return (variance(a - b) / (variance(a) + variance(b) + 0.03**2)).mean()
 
 
+def edge_area(pictures: Tensor) -> Tensor:
+    """About the share of pixels on a slope. One steep step costs less than a ramp, a ring or a ripple."""
+    grey = luma(pictures)[:, 0]
+    falling, rising = grey[:, 1:, 1:] - grey[:, :-1, :-1], grey[:, 1:, :-1] - grey[:, :-1, 1:]
+    slope = (falling**2 + rising**2 + 0.01**2).sqrt()  # the floor spares gentle shading, which would turn to steps
+    return (slope / (slope + 0.06)).mean()
+
+
 @dataclass(frozen=True)
 class PixelSpec:
     """`smooth` is L1 where the target has no detail: faint bands show there, and other losses hardly notice them.
 
     `coarse` compares 4×4 means, in which bands are not drowned by the detail that they cross.
+    `edges` settles what the input leaves open in favour of steep edges and calm surfaces.
     """
 
     l1: float = 1.0
     ssim: float = 0.0
     coarse: float = 0.0
     smooth: float = 0.0
+    edges: float = 0.0
     kind: Literal["pixels"] = "pixels"
 
     def loss(self, results: Tensor, pairs: Pairs) -> Tensor:
@@ -54,6 +64,8 @@ class PixelSpec:
             detail = F.avg_pool2d((grey - F.avg_pool2d(grey, 5, 1, 2, count_include_pad=False)).abs(), 4)
             weights = 1 / (1 + (F.avg_pool2d(detail, 3, 1, 1, count_include_pad=False) / 0.008) ** 2)
             loss = loss + self.smooth * (F.avg_pool2d(error.abs(), 4) * weights).mean()
+        if self.edges:
+            loss = loss + self.edges * edge_area(results)
         return loss
 
     def figures(self, results: Tensor, pairs: Pairs) -> dict[str, Tensor]:
