@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any
 from crispen.errors import CrispenError, UsageError
 
 if TYPE_CHECKING:
-    from crispen.api import restore_screen, upscale
+    from crispen.api import inspect, restore_screen, upscale
 
-__all__ = ["CrispenError", "UsageError", "restore_screen", "upscale"]
+__all__ = ["CrispenError", "UsageError", "inspect", "restore_screen", "upscale"]
 
 
 def __getattr__(name: str) -> Any:

@@ -66,6 +66,15 @@ def restore_screen(
     return _call(RestoreScreen(corners, crop, size, tone, os.fspath(model), device), images, output, overwrite)
 
 
+def inspect(image: ImageLike, *, method: str = "blur", clusters: PathLike | None = None) -> dict[str, Any]:
+    """The image's `kernel` (a 33×33 array), `noise`, `cluster`, and `blur` in words."""
+    from crispen.sensor.job import Inspect
+
+    job = Inspect(method, None if clusters is None else Path(clusters))
+    facts = job.details(_picture(image, job)).facts
+    return facts | {"kernel": np.array(facts["kernel"])}
+
+
 def _call(job: Job, images: list[Any], output: PathLike | None, overwrite: bool) -> Any:
     if not images:
         raise UsageError("the list of photos is empty")

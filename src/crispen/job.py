@@ -1,4 +1,4 @@
-"""What `upscale` and `screen` have in common, so that the command line and the API run either in one way."""
+"""What the jobs have in common, so that the command line, the API and the web page run each in one way."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -9,7 +9,6 @@ from crispen.images.formats import Format, Shape
 from crispen.images.header import Header
 from crispen.images.picture import Picture
 from crispen.images.write import Result
-from crispen.runtime.model import Model
 from crispen.runtime.tiling import Advance
 
 
@@ -34,7 +33,8 @@ class Job(Protocol):
     def label(self) -> str:
         """Added to a result's name when it lies beside its input."""
 
-    def load(self) -> Model: ...
+    def load(self) -> object:
+        """Fetch and check all that the work needs, before it starts."""
 
     def settings(self) -> dict[str, Any]:
         """All that changes the result."""

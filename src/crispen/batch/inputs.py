@@ -19,6 +19,11 @@ class Input:
     place: Path
     named: bool
 
+    @property
+    def source(self) -> str:
+        """The sub-folder that it is in, which stands for the camera that it came from."""
+        return self.place.parts[0] if len(self.place.parts) > 1 else self.path.absolute().parent.name
+
 
 def _walk(folder: Path, output: Path | None, failures: list[Outcome]) -> Iterator[Path]:
     """Hidden files, such as the `._` twins that macOS leaves, are not the user's pictures."""

@@ -17,6 +17,12 @@ class Outcome:
     note: str | None = None
     facts: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def state(self) -> str:
+        if self.skipped:
+            return "already done" if self.output else "left out"
+        return "failed" if self.error else "written"
+
     def row(self) -> dict[str, Any]:
         """As `--json` prints it."""
         row = {

@@ -11,7 +11,7 @@ from pathlib import Path
 from crispen.batch.inputs import Input, find_inputs
 from crispen.batch.outcome import Outcome, failure
 from crispen.errors import CrispenError, UsageError
-from crispen.images.formats import BY_SUFFIX, MOST_PIXELS_OUT, READABLE_SUFFIXES, Format
+from crispen.images.formats import BY_SUFFIX, MOST_PIXELS_OUT, READABLE_SUFFIXES, WRITTEN, Format, format_named
 from crispen.images.header import Header, read_header
 from crispen.images.record import Record, make_record, read_record
 from crispen.job import Job
@@ -54,10 +54,7 @@ class Plan:
 
 def _chosen(destination: Destination, job: Job, one_result: bool) -> tuple[Format | None, bool]:
     """The format, if the user chose one, and whether the output is the file itself."""
-    output, suffixes = destination.output, ", ".join(suffix[1:] for suffix in BY_SUFFIX)
-    format = BY_SUFFIX.get(f".{destination.format}".lower())
-    if destination.format and format is None:
-        raise UsageError(f"the format must be one of {suffixes}, not {destination.format}")
+    output, format = destination.output, format_named(destination.format)
     if output is None or output.is_dir():
         return format, False
     suffix = output.suffix.lower()
@@ -69,7 +66,7 @@ def _chosen(destination: Destination, job: Job, one_result: bool) -> tuple[Forma
             raise UsageError(f"the format {destination.format} does not match the name {output.name}")
         return named, True
     if one_result and suffix in READABLE_SUFFIXES:
-        raise UsageError(f"crispen does not write {suffix} files; it writes {suffixes}")
+        raise UsageError(f"crispen does not write {suffix} files; it writes {WRITTEN}")
     if output.exists():
         raise UsageError(f"{output} is a file, and the results need a folder")
     return format, False
@@ -162,16 +159,10 @@ def make_plan(paths: Sequence[Path], job: Job, destination: Destination) -> Plan
     if tasks and destination.burst:
         tasks = [Task([headers], tasks[0].output, tasks[0].format, tasks[0].pixels)]
     elif tasks and chosen is PDF:
-        from crispen.screen.deck import in_shooting_order
+        from crispen.screen.deck import shooting_order
 
-        tasks = [
-            Task(
-                [[header] for header in in_shooting_order(headers)],
-                tasks[0].output,
-                PDF,
-                sum(task.pixels for task in tasks),
-            )
-        ]
+        groups = [[headers[index]] for index in shooting_order(headers, [str(header.path) for header in headers])]
+        tasks = [Task(groups, tasks[0].output, PDF, sum(task.pixels for task in tasks))]
 
     protected = {_identity(item.path) for item in inputs} - {None}
     for task, output in zip(

@@ -2,26 +2,20 @@
 
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Generator
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
 
 from crispen.atomic import atomic_write
 from crispen.batch.outcome import Outcome, failure
 from crispen.batch.plan import PDF, Plan, Task, is_done, record_for
+from crispen.batch.survey import overlapped
 from crispen.errors import CancelledError, CrispenError
 from crispen.images.header import Header
 from crispen.images.read import read_picture
 from crispen.images.write import Result, write_result
 from crispen.job import Job
 from crispen.runtime.tiling import Advance, ignore_progress
-
-WORKERS = 3
-Item = TypeVar("Item")
-Made = TypeVar("Made")
 
 
 class Runner:
@@ -37,23 +31,8 @@ class Runner:
         if self.plan.tasks and self.plan.tasks[0].format is PDF:
             yield from self._bind(self.plan.tasks[0])
         else:
-            for outcomes in self._overlapped(self._write, self.plan.tasks):
+            for outcomes in overlapped(self._write, self.plan.tasks, self.stopped):
                 yield from outcomes
-
-    def _overlapped(self, work: Callable[[Item], Made], items: Iterable[Item]) -> Iterator[Made]:
-        waiting: deque[Future[Made]] = deque()
-        with ThreadPoolExecutor(WORKERS) as pool:
-            try:
-                for item in items:
-                    waiting.append(pool.submit(work, item))
-                    if len(waiting) > 4 * WORKERS:
-                        yield waiting.popleft().result()
-                while waiting:
-                    yield waiting.popleft().result()
-            except BaseException:
-                self.stopped.set()
-                pool.shutdown(cancel_futures=True)
-                raise
 
     def _make(self, task: Task, group: list[Header], store: Callable[[Result], None]) -> list[Outcome]:
         """Restore one group and hand it to `store`. One bad file never stops the others."""
@@ -105,7 +84,7 @@ class Runner:
             pages: list[bytes] = []
             return pages, self._make(task, group, lambda result: pages.extend(map(deck.make_page, result.pages)))
 
-        made = list(self._overlapped(make_pages, task.groups))
+        made = list(overlapped(make_pages, task.groups, self.stopped))
         pages, outcomes = [page for part, _ in made for page in part], [outcome for _, part in made for outcome in part]
         try:
             if pages:  # a deck with a page missing records only the others, so it never passes for complete

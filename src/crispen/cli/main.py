@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from crispen.cli import demo, models, restore, training
+from crispen.cli import capture, demo, models, restore, sensors, serve, training
 from crispen.errors import CrispenError
 
 app = typer.Typer(
@@ -18,6 +18,9 @@ app = typer.Typer(
 for command in (
     restore.screen,
     restore.upscale,
+    sensors.inspect,
+    sensors.cluster,
+    serve.serve,
     demo.demo,
     models.models,
     training.train,
@@ -25,6 +28,7 @@ for command in (
     training.pack,
 ):
     app.command()(command)
+app.add_typer(capture.app, name="capture")
 
 
 def main() -> None:

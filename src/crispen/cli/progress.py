@@ -43,9 +43,10 @@ class Progress:
                 say(status)
 
 
+def printable(text: str) -> str:
+    """Control characters in a file's name must not reach the terminal."""
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
+
+
 def say(message: str) -> None:
-    """A line on standard error. Control characters in a file's name must not reach the terminal."""
-    print(
-        "".join(character if character.isprintable() else repr(character)[1:-1] for character in message),
-        file=sys.stderr,
-    )
+    print(printable(message), file=sys.stderr)

@@ -3,50 +3,73 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from crispen.batch.inputs import Input, find_inputs
 from crispen.batch.outcome import Outcome
 from crispen.batch.plan import Destination, make_plan
 from crispen.batch.run import Runner
-from crispen.cli.progress import Progress, say
+from crispen.batch.survey import Made, survey
+from crispen.cli.progress import Progress, printable, say
 from crispen.job import Job
 
 
-def _tell(outcome: Outcome, alone: bool) -> None:
-    if message := outcome.error or outcome.note:
-        say(f"{outcome.input}: {message}")
-    elif outcome.skipped and not outcome.output:
-        say(f"{outcome.input}: left out, since {outcome.skipped}")
-    if alone and outcome.output:
-        say(f"{outcome.output} is already done" if outcome.skipped else f"wrote {outcome.output}")
+class Teller:
+    """Says what became of each input, and keeps count."""
+
+    def __init__(self, as_json: bool) -> None:
+        self.as_json, self.tally = as_json, Counter[str]()
+
+    @property
+    def status(self) -> int:
+        return 1 if self.tally["failed"] else 0
+
+    def tell(self, outcome: Outcome) -> None:
+        self.tally[outcome.state] += 1
+        if message := outcome.error or outcome.note:
+            say(f"{outcome.input}: {message}")
+        elif outcome.state == "left out":
+            say(f"{outcome.input}: left out, since {outcome.skipped}")
+        if self.as_json:
+            print(json.dumps(outcome.row()), flush=True)
+
+    def inputs(self, paths: Sequence[Path], job: str, output: Path | None = None) -> list[Input]:
+        inputs, failures = find_inputs(paths, job, output)
+        for outcome in failures:
+            self.tell(outcome)
+        return inputs
+
+    def survey(
+        self, title: str, paths: Sequence[Path], job: str, examine: Callable[[Path], Made]
+    ) -> Iterator[tuple[Input, Made]]:
+        with Progress(title) as progress:
+            yield from survey(self.inputs(paths, job), examine, self.tell, progress.advance)
+
+
+def print_table(heads: Sequence[object], rows: Sequence[Sequence[object]]) -> None:
+    cells = [[printable(str(cell)) for cell in row] for row in (heads, *rows)]
+    first, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    for name, *values in cells:
+        print(name.ljust(first), *map(str.rjust, values, widths), sep="  ")
 
 
 def run_and_report(paths: Sequence[Path], job: Job, destination: Destination, as_json: bool) -> int:
     """Returns the exit status."""
     started = time.monotonic()
     job.load()
-    plan, tally = make_plan(paths, job, destination), Counter[str]()
+    plan, teller = make_plan(paths, job, destination), Teller(as_json)
     count = sum(len(task.inputs) for task in plan.tasks)
     title = f"{count} image{'s' * (count != 1)}, about {sum(task.pixels for task in plan.tasks) / 1e6:,.0f} MP out"
     alone = count + len(plan.settled) == 1
     with Progress(title) as progress, closing(Runner(plan, job, progress.advance).outcomes()) as outcomes:
         for outcome in outcomes:
-            tally[
-                "failed"
-                if outcome.error
-                else "written"
-                if not outcome.skipped
-                else "already done"
-                if outcome.output
-                else "left out"
-            ] += 1
-            _tell(outcome, alone)
-            if as_json:
-                print(json.dumps(outcome.row()), flush=True)
+            teller.tell(outcome)
+            if alone and outcome.output:
+                say(f"{outcome.output} is already done" if outcome.skipped else f"wrote {outcome.output}")
     if not alone:
         where = f" to {destination.output}" if destination.output else " beside the inputs"
-        counts = [f"{number} {state}{where if state == 'written' else ''}" for state, number in tally.items()]
+        counts = [f"{number} {state}{where if state == 'written' else ''}" for state, number in teller.tally.items()]
         say(f"{', '.join(counts)} ({time.monotonic() - started:.1f} s)")
-    return 1 if tally["failed"] else 0
+    return teller.status

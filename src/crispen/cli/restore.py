@@ -1,14 +1,11 @@
 """`crispen screen` and `crispen upscale`."""
 
 import os
-import re
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
-
-from crispen.errors import UsageError
 
 Inputs = Annotated[list[Path], Argument(metavar="IN...", help="Image files, or folders of them.", readable=False)]
 Output = Annotated[
@@ -27,15 +24,9 @@ Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing results
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object for each input.")]
 
 
-def _spare_blas_threads() -> None:
+def spare_blas_threads() -> None:
     """NumPy's threads spin while it loads, and these jobs give them nothing to do."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-
-
-def _parse_size(text: str) -> tuple[int, int]:
-    if not (match := re.fullmatch(r"\s*(\d+)\s*[xX×]\s*(\d+)\s*", text)):
-        raise UsageError(f"the size must be WIDTHxHEIGHT, such as 1920x1080, not {text}")
-    return int(match[1]), int(match[2])
 
 
 def upscale(
@@ -49,7 +40,7 @@ def upscale(
     as_json: AsJson = False,
 ) -> None:
     """Enlarge images from any camera."""
-    _spare_blas_threads()
+    spare_blas_threads()
     from crispen.batch.plan import Destination
     from crispen.cli.report import run_and_report
     from crispen.enlarge.job import Upscale
@@ -79,11 +70,11 @@ def screen(
 
     With -o NAME.pdf, the results are bound as pages in the order in which they were shot.
     """
-    _spare_blas_threads()
+    spare_blas_threads()
     from crispen.batch.plan import Destination
     from crispen.cli.report import run_and_report
+    from crispen.screen.geometry import parse_corners, parse_size
     from crispen.screen.job import RestoreScreen
 
-    points = None if corners is None else re.findall(r"[^\s,;()\[\]]+", corners)
-    job = RestoreScreen(points, not no_crop, None if size is None else _parse_size(size), tone, model, device)
+    job = RestoreScreen(parse_corners(corners), not no_crop, parse_size(size), tone, model, device)
     raise typer.Exit(run_and_report(inputs, job, Destination(output, format, overwrite, burst), as_json))

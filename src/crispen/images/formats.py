@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from crispen.errors import CrispenError
+from crispen.errors import CrispenError, UsageError
 
 MOST_PIXELS_IN = 250_000_000
 MOST_PIXELS_OUT = 1_000_000_000
@@ -58,3 +58,11 @@ BMP = Format("bmp", (".bmp",), 1_000_000)
 FORMATS = {format.name: format for format in (PNG, JPEG, TIFF, WEBP, AVIF, GIF, BMP)}
 BY_SUFFIX = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}
 READABLE_SUFFIXES = {*BY_SUFFIX, ".heic", ".heif", ".hif", ".mpo", ".jfif", ".jpe", ".apng"}
+WRITTEN = ", ".join(suffix[1:] for suffix in BY_SUFFIX)
+
+
+def format_named(name: str | None) -> Format | None:
+    format = BY_SUFFIX.get(f".{name}".lower())
+    if name and format is None:
+        raise UsageError(f"the format must be one of {WRITTEN}, not {name}")
+    return format

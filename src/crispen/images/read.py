@@ -1,9 +1,11 @@
 """Decode a file into an upright picture."""
 
+from pathlib import Path
+
 import numpy as np
 import pyvips
 
-from crispen.images.header import Header, decoding, field, frame_numbers, open_with_pillow, open_with_vips
+from crispen.images.header import Header, decoding, field, frame_numbers, open_with_pillow, open_with_vips, read_header
 from crispen.images.picture import PROFILE, Fields, Metadata, Picture, from_pillow, profile_fields, to_array
 
 KEPT = (
@@ -30,6 +32,10 @@ def read_picture(header: Header) -> Picture:
     ):
         return Picture([page[..., :-1] for page in picture.pages], picture.metadata)
     return picture
+
+
+def read_file(path: Path) -> Picture:
+    return read_picture(read_header(path))
 
 
 def _read_with_pillow(header: Header) -> Picture:

@@ -8,24 +8,26 @@ from typing import Any
 
 from crispen.errors import UsageError
 from crispen.learn.content.library import ContentSpec
+from crispen.learn.degrade.blur import BlurSpec
 from crispen.learn.degrade.camera import CameraSpec
 from crispen.learn.degrade.captures import CapturesSpec
 from crispen.learn.degrade.scenes import ScenesSpec
 from crispen.learn.degrade.screen import ScreenSpec
 from crispen.learn.degrade.tone import ToneSpec
+from crispen.learn.nets.blur import BlurNetSpec
 from crispen.learn.nets.finder import FinderSpec
 from crispen.learn.nets.tone import ToneNetSpec
 from crispen.learn.nets.unet import UNetSpec
 from crispen.learn.schema import parse
 from crispen.learn.training.critics import AdversarialSpec, PerceptualSpec
-from crispen.learn.training.objectives import CautiousSpec, MaskSpec, PixelSpec
+from crispen.learn.training.objectives import CautiousSpec, KernelSpec, MaskSpec, PixelSpec
 from crispen.learn.training.optimisers import OptimiserSpec
 
 PACKAGED = Path(__file__).parent / "recipes"
 
-NetworkSpec = UNetSpec | ToneNetSpec | FinderSpec
-SourceSpec = CameraSpec | ScreenSpec | ToneSpec | CapturesSpec | ScenesSpec
-ObjectiveSpec = PixelSpec | CautiousSpec | MaskSpec
+NetworkSpec = UNetSpec | ToneNetSpec | FinderSpec | BlurNetSpec
+SourceSpec = CameraSpec | ScreenSpec | ToneSpec | CapturesSpec | ScenesSpec | BlurSpec
+ObjectiveSpec = PixelSpec | CautiousSpec | MaskSpec | KernelSpec
 CriticSpec = PerceptualSpec | AdversarialSpec
 
 

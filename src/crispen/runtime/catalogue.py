@@ -26,6 +26,7 @@ SHIPPED = {
         Shipped("screen", "screen", "Removes moiré, noise and blur from a photo of a screen."),
         Shipped("screen-tone", None, "Corrects that photo's exposure, cast and shading."),
         Shipped("screen-finder", None, "Finds the screen in the photo."),
+        Shipped("blur", None, "Tells an image's blur kernel and noise, for `crispen inspect`."),
     )
 }
 

@@ -6,46 +6,18 @@ from contextlib import suppress
 import cv2
 import numpy as np
 
-from crispen.screen.flatten import blank_unseen, fitted, flatten, size_of
-from crispen.screen.geometry import frame, mapped, turns
+from crispen.screen.flatten import blank_unseen, flatten, size_of
+from crispen.screen.matching import features, grey_view, locate
 
-MATCH_SIDE = 900
-LEAST_MATCHES = 12
 DIFFERENT = 0.3  # of the picture's contrast
 MOST_DIFFERENT = 0.004  # of its area
 NO_MATCH = "it does not line up with the other shots"
 OTHER_CONTENT = "it shows something else than the other shots"
 
 
-def _grey(pixels: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(fitted(pixels, MATCH_SIDE), cv2.COLOR_RGB2GRAY)
-
-
-def locate(flat: np.ndarray, photo: np.ndarray) -> np.ndarray | None:
-    """The corners of `flat` in another photo of it, by SIFT and RANSAC."""
-    sift, views = cv2.SIFT.create(4000), [_grey(flat), _grey(photo)]
-    (flat_points, flat_features), (photo_points, photo_features) = (sift.detectAndCompute(view, None) for view in views)
-    if min(len(flat_points), len(photo_points)) < LEAST_MATCHES:
-        return None
-    matches = [
-        best
-        for best, second in cv2.BFMatcher().knnMatch(flat_features, photo_features, 2)
-        if best.distance < 0.8 * second.distance
-    ]
-    if len(matches) < LEAST_MATCHES:
-        return None
-    here = np.array([flat_points[match.queryIdx].pt for match in matches]) + 0.5
-    there = np.array([photo_points[match.trainIdx].pt for match in matches]) + 0.5
-    matrix, agreeing = cv2.findHomography(here, there, cv2.RANSAC, 2.0)
-    if matrix is None or agreeing.sum() < LEAST_MATCHES:
-        return None
-    corners = mapped(frame(size_of(views[0])), matrix) * size_of(photo) / size_of(views[1])
-    return corners if (turns(corners) > 0).all() else None
-
-
 def _aligned(reference: np.ndarray, shot: np.ndarray) -> np.ndarray:
     """Take out what a homography cannot: lens distortion and rolling shutter, as a very smooth flow."""
-    fixed, moving = (cv2.GaussianBlur(_grey(pixels), (0, 0), 1.2) for pixels in (reference, shot))
+    fixed, moving = (cv2.GaussianBlur(grey_view(pixels), (0, 0), 1.2) for pixels in (reference, shot))
     with suppress(cv2.error):  # too small to have a flow
         flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM).calc(fixed, moving, None)
         edges = cv2.morphologyEx(fixed, cv2.MORPH_GRADIENT, np.ones((3, 3))).astype(np.float32) ** 2 * (
@@ -77,10 +49,13 @@ def _difference(reference: np.ndarray, shot: np.ndarray) -> np.ndarray:
 
 def merge(reference: np.ndarray, photos: Sequence[np.ndarray]) -> tuple[np.ndarray, dict[int, str]]:
     """Average the flattened `reference` with the same screen in `photos`; say which of them were left out, and why."""
+    if not photos:
+        return reference, {}
+    known = features(reference)
     total, weights = reference.astype(np.float32), np.ones((*reference.shape[:2], 1), np.float32)
     left_out = {}
     for index, photo in enumerate(photos):
-        corners = locate(reference, photo)
+        corners = locate(known, features(photo))
         if corners is None:
             left_out[index] = NO_MATCH
             continue

@@ -35,12 +35,11 @@ def _shot_at(header: Header) -> str:
     return f"{time}.{fraction.strip():0<6}" if re.match("[12]", time) else ""
 
 
-def in_shooting_order(headers: Sequence[Header]) -> list[Header]:
+def shooting_order(headers: Sequence[Header], names: Sequence[str]) -> list[int]:
     """By name, with numbers as numbers; then those that have a time are sorted by it among their own places."""
-    by_name = sorted(
-        headers, key=lambda header: re.sub(r"\d+", lambda digits: digits[0].zfill(20), str(header.path).casefold())
-    )
-    times = [_shot_at(header) for header in by_name]
+    keys = [re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()) for name in names]
+    by_name = sorted(range(len(keys)), key=keys.__getitem__)
+    times = [_shot_at(headers[index]) for index in by_name]
     by_time = iter(sorted((index for index, time in enumerate(times) if time), key=times.__getitem__))
     return [by_name[next(by_time) if time else index] for index, time in enumerate(times)]
 
@@ -82,10 +81,11 @@ def make_page(image: pyvips.Image) -> bytes:
     return searchable.getvalue()
 
 
-def bind(pages: Sequence[bytes], path: Path, record: Record) -> None:
+def bind(pages: Sequence[bytes], path: Path, record: Record | None = None) -> None:
     writer = PdfWriter()
     for page in pages:
         writer.add_page(PdfReader(io.BytesIO(page)).pages[0])
-    writer.xmp_metadata = in_xmp(record)
+    if record:
+        writer.xmp_metadata = in_xmp(record)
     with path.open("wb") as file:
         writer.write(file)

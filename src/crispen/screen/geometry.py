@@ -1,5 +1,7 @@
 """Corners: whether they make a screen, what shape it has, and how large its picture should be."""
 
+import re
+
 import cv2
 import numpy as np
 
@@ -53,6 +55,18 @@ def checked_corners(values: object) -> np.ndarray:
     if side_lengths(corners).min() < 2:
         raise UsageError("the corners are under 2 pixels apart; give them in pixels, not as fractions of the photo")
     return corners
+
+
+def parse_corners(text: str | None) -> np.ndarray | None:
+    return None if text is None else checked_corners(re.findall(r"[^\s,;()\[\]]+", text))
+
+
+def parse_size(text: str | None) -> Size | None:
+    if text is None:
+        return None
+    if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)):
+        raise UsageError(f"the size must be WIDTHxHEIGHT, such as 1920x1080, not {text}")
+    return int(match[1]), int(match[2])
 
 
 def share_inside(corners: np.ndarray, photo: Size) -> float:

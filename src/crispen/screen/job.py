@@ -10,8 +10,9 @@ import numpy as np
 from crispen.errors import CrispenError, UsageError
 from crispen.images.formats import MOST_PIXELS_OUT, PNG, TIFF, Format, Shape
 from crispen.images.header import Header
-from crispen.images.picture import PROFILE, Metadata, Picture, on_white, to_array, to_vips
-from crispen.images.write import Result, in_srgb
+from crispen.images.picture import Metadata, Picture, to_vips
+from crispen.images.view import colour_profile, plain_rgb, srgb_pixels
+from crispen.images.write import Result
 from crispen.job import Details
 from crispen.runtime.loading import load_model, model_identity
 from crispen.runtime.model import Model
@@ -122,7 +123,7 @@ class RestoreScreen:
         return min(attempts, key=lambda attempt: len(attempt[0].details.left_out))
 
     def _restored(self, flat: Flattened, profile: bytes | None, advance: Advance) -> np.ndarray:
-        pixels = to_array(in_srgb(to_vips(flat.pixels), profile)) if profile else flat.pixels
+        pixels = srgb_pixels(flat.pixels, profile)
         if flat.rendered and min(np.divide(flat.photo_size, size_of(pixels))) >= 1:
             advance(1)
             return pixels
@@ -135,21 +136,15 @@ class RestoreScreen:
     @contextmanager
     def run(self, pictures: Sequence[Picture], advance: Advance) -> Iterator[tuple[Result, Details]]:
         if len(pictures) > 1:
-            flat, first = self._merged([_rgb(page) for picture in pictures for page in picture.pages[:1]])
+            flat, first = self._merged([plain_rgb(page) for picture in pictures for page in picture.pages[:1]])
             picture, flats = pictures[first], [flat]
         else:  # every page is cropped as the first is, so that they stay one size
             picture = pictures[0]
-            flats = [flat := self._flattened(_rgb(picture.pages[0]))]
+            flats = [flat := self._flattened(plain_rgb(picture.pages[0]))]
             alike = replace(self, corners=flat.corners, crop=flat.corners is not None)
-            flats += [alike._flattened(_rgb(page)) for page in picture.pages[1:]]
-        profile = picture.metadata.get(PROFILE) if picture.pages[0].shape[2] > 2 else None
+            flats += [alike._flattened(plain_rgb(page)) for page in picture.pages[1:]]
+        profile = colour_profile(picture)
         pages = [to_vips(self._restored(page, profile, lambda share: advance(share / len(flats)))) for page in flats]
         # Like a screenshot, the result says nothing of where, when or with what it was taken.
         timing = {name: entry for name, entry in picture.metadata.fields.items() if name in ("delay", "loop")}
         yield Result(pages, Metadata(timing)), flat.details
-
-
-def _rgb(page: np.ndarray) -> np.ndarray:
-    if page.shape[2] != 3 or page.dtype != np.uint8:
-        page = to_array(on_white(to_vips(page)))
-    return np.ascontiguousarray(page if page.shape[2] == 3 else page.repeat(3, axis=2))

@@ -34,7 +34,7 @@ def trim(x: Tensor, margin: int) -> Tensor:
     return x[..., margin:-margin, margin:-margin]
 
 
-def _rotated_grid(dice: Dice, count: int, radius: int) -> tuple[Tensor, Tensor]:
+def rotated_grid(dice: Dice, count: int, radius: int) -> tuple[Tensor, Tensor]:
     line = torch.arange(-radius, radius + 1.0, device=dice.device)
     angle = dice.each(count, 0, math.pi)
     return line * angle.cos() + line[:, None] * angle.sin(), line[:, None] * angle.cos() - line * angle.sin()
@@ -43,7 +43,7 @@ def _rotated_grid(dice: Dice, count: int, radius: int) -> tuple[Tensor, Tensor]:
 def lens_kernels(dice: Dice, sigma: Tensor, radius: int) -> Tensor:
     """Centred kernels about `sigma` wide: round or oval, from long-tailed to flat-topped, some with a halo."""
     count = len(sigma)
-    along, across = _rotated_grid(dice, count, radius)
+    along, across = rotated_grid(dice, count, radius)
     stretch = (dice.each_chance(count, 0.4) * dice.each(count, 0, 0.4)).exp()
     distance = ((along / stretch) ** 2 + (across * stretch) ** 2) / (2 * sigma**2)
     core = (-(distance ** dice.each_log(count, 0.7, 1.6))).clamp(min=-30).exp()
@@ -53,7 +53,7 @@ def lens_kernels(dice: Dice, sigma: Tensor, radius: int) -> Tensor:
 
 def shake_kernels(dice: Dice, length: Tensor, radius: int) -> Tensor:
     """Straight smears, `length` pixels long."""
-    along, across = _rotated_grid(dice, len(length), radius)
+    along, across = rotated_grid(dice, len(length), radius)
     kernels = (length / 2 + 0.5 - along.abs()).clamp(0, 1) * (1.2 - across.abs()).clamp(0, 1)
     return kernels / kernels.sum((2, 3), keepdim=True)
 

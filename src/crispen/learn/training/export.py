@@ -18,6 +18,7 @@ from torch import Tensor, nn
 from crispen.atomic import atomic_write
 from crispen.errors import CrispenError
 from crispen.learn.backend import load_network
+from crispen.learn.nets.blur import BlurNet
 from crispen.learn.nets.tone import ToneNet
 from crispen.learn.nets.unet import UNet
 from crispen.learn.recipe import Recipe
@@ -28,6 +29,7 @@ from crispen.learn.weights import is_ours, load_weights
 from crispen.runtime.catalogue import SHIPPED, int8_twin, weights_file
 from crispen.runtime.loading import model_file
 from crispen.runtime.onnx_backend import FORMAT, Graph
+from crispen.sensor.kernels import TILE
 
 FLOAT_TOLERANCE = 1e-3
 Inputs = Callable[[int, int], tuple[Tensor, ...]]
@@ -111,6 +113,8 @@ def _prepared(network: nn.Module, fixed_side: int | None) -> tuple[nn.Module, In
     def picture(height: int, width: int) -> Tensor:
         return torch.rand(1, 3, height, width, generator=generator)
 
+    if isinstance(network, BlurNet):  # any number of tiles
+        return network, lambda height, width: (torch.rand(1, height // 8, TILE, TILE, generator=generator),)
     if fixed_side is None:
         return network, lambda height, width: (picture(height, width),)
     thumbnail = picture(fixed_side, fixed_side)

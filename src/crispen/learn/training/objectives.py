@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
+import torch
 from torch import Tensor
 from torch.nn import functional as F
 
 from crispen.learn.degrade.pairs import Pairs
 from crispen.learn.degrade.sensor import luma
+from crispen.sensor.kernels import OFFSETS
 
 
 def psnr(results: Tensor, targets: Tensor) -> Tensor:
@@ -112,3 +114,30 @@ class MaskSpec:
     def figures(self, results: Tensor, pairs: Pairs) -> dict[str, Tensor]:
         overlap = _overlap((results > 0).float(), (pairs.targets > 0.5).float())
         return {"overlap": overlap.mean(), "right": (overlap > 0.9).float().mean(), "loss": self.loss(results, pairs)}
+
+
+@dataclass(frozen=True)
+class KernelSpec:
+    """The kernel's entries, its second moments in squared pixels, and the noise level's logarithm."""
+
+    moments: float = 0.1
+    noise: float = 0.2
+    kind: Literal["kernel"] = "kernel"
+
+    def _errors(self, results: Tensor, pairs: Pairs) -> dict[str, Tensor]:
+        gap = results[:, 0] - pairs.targets[:, 0]
+        x = gap.new_tensor(OFFSETS)
+        moments = torch.stack([(gap * weights).sum((1, 2)) for weights in (x * x, (x * x)[:, None], x * x[:, None])])
+        found, true = ((side[:, 1, 0, 0] + 0.5).log() for side in (results, pairs.targets))
+        return {
+            "shape": gap.abs().sum((1, 2)).mean(),
+            "moments": moments.abs().mean(),
+            "noise": (found - true).abs().mean(),
+        }
+
+    def loss(self, results: Tensor, pairs: Pairs) -> Tensor:
+        errors = self._errors(results, pairs)
+        return errors["shape"] + self.moments * errors["moments"] + self.noise * errors["noise"]
+
+    def figures(self, results: Tensor, pairs: Pairs) -> dict[str, Tensor]:
+        return self._errors(results, pairs) | {"loss": self.loss(results, pairs)}

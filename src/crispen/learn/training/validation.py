@@ -11,6 +11,8 @@ from crispen.learn.training.feed import STEPS_PER_POOL, Feed
 
 def _sheet(rows: list[Tensor]) -> Tensor:
     """Inputs, results and targets, one row each."""
+    if rows[-1].shape[1] == 2:  # kernels, with their noise levels
+        rows = [row[:, :1] / row[:, :1].amax((2, 3), keepdim=True) for row in rows]
     rows = [F.interpolate(row[:8, :3].clamp(0, 1), rows[-1].shape[2:]).expand(-1, 3, -1, -1) for row in rows]
     return torch.cat([torch.cat(list(row), 2) for row in rows], 1)
 

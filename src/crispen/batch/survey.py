@@ -1,0 +1,58 @@
+"""Work on many items, a few at a time and in order, so that reading and computing overlap."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+from crispen.batch.inputs import Input
+from crispen.batch.outcome import Outcome, failure
+from crispen.runtime.tiling import Advance, ignore_progress
+
+WORKERS = 3
+Item = TypeVar("Item")
+Made = TypeVar("Made")
+
+
+def overlapped(
+    work: Callable[[Item], Made], items: Iterable[Item], stopped: threading.Event | None = None
+) -> Iterator[Made]:
+    """`stopped` is set if the caller gives up, for work in hand to notice."""
+    waiting: deque[Future[Made]] = deque()
+    with ThreadPoolExecutor(WORKERS) as pool:
+        try:
+            for item in items:
+                waiting.append(pool.submit(work, item))
+                if len(waiting) > 4 * WORKERS:
+                    yield waiting.popleft().result()
+            while waiting:
+                yield waiting.popleft().result()
+        except BaseException:
+            if stopped:
+                stopped.set()
+            pool.shutdown(cancel_futures=True)
+            raise
+
+
+def survey(
+    inputs: Sequence[Input],
+    examine: Callable[[Path], Made],
+    failed: Callable[[Outcome], None],
+    advance: Advance = ignore_progress,
+) -> Iterator[tuple[Input, Made]]:
+    """What `examine` makes of each file. One bad file goes to `failed`, and never stops the others."""
+
+    def attempt(item: Input) -> Made | Exception:
+        try:
+            return examine(item.path)
+        except Exception as error:
+            return error
+
+    for item, made in zip(inputs, overlapped(attempt, inputs), strict=True):
+        advance(1 / len(inputs))
+        if isinstance(made, Exception):
+            failed(failure(item.path, made))
+        else:
+            yield item, made

@@ -1,0 +1,1 @@
+"""Local web servers: the app, the slideshow for captures, and the blind study."""
