@@ -62,10 +62,10 @@ def test_tiles_cover_any_size(width, height, tile):
 
 @pytest.mark.parametrize("name", RESTORERS)
 def test_int8_float_and_trainable_weights_are_one_model(name):
-    from crispen.learn.backend import TorchModel
+    from crispen.learn.backend import load_checkpoint_model
 
     pixels = scene(96, 64)
-    exact = TorchModel(SHIPPED[name].file(".safetensors"), "cpu")(pixels)
+    exact = load_checkpoint_model(SHIPPED[name].file(".safetensors"), "cpu")(pixels)
     assert abs(opened(name, int8=False)(pixels).astype(int) - exact).max() <= 1
     assert opened(name)._bytes is not None
     assert psnr(opened(name)(pixels), exact) > 42

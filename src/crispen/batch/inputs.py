@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from crispen.batch.outcome import Outcome
+from crispen.digests import digest
 from crispen.images.formats import READABLE_SUFFIXES
-from crispen.images.record import digest, read_record
+from crispen.images.record import read_record
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from crispen.cli import capture, demo, models, restore, sensors, serve, training
+from crispen.cli import adapt, capture, demo, models, restore, sensors, serve, training
 from crispen.errors import CrispenError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ for command in (
     restore.upscale,
     sensors.inspect,
     sensors.cluster,
+    adapt.adapt,
     serve.serve,
     demo.demo,
     models.models,

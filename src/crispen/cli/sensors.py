@@ -56,16 +56,18 @@ def cluster(
     from crispen.batch.outcome import Outcome
     from crispen.cli.report import Teller, print_table
     from crispen.images.read import read_file
+    from crispen.images.view import own_rgb
     from crispen.reports import claim_folder
     from crispen.sensor.clusters import find_clusters
-    from crispen.sensor.estimate import own_rgb
     from crispen.sensor.job import Inspect
     from crispen.sensor.report import Member, sources_by_cluster, write_report
 
     job, teller = Inspect(method), Teller(as_json)
     job.load()
     claim_folder(output, "cluster", overwrite)
-    found = list(teller.survey("inspecting", inputs, job.name, lambda path: job.measure(own_rgb(read_file(path)))))
+    found = list(
+        teller.survey("inspecting", inputs, job.name, lambda path: job.measure(own_rgb(read_file(path).pages[0])))
+    )
     clusters, scores = find_clusters([one.kernel for _, one in found], count)
     members = [Member(item.path, item.source, one, clusters.nearest(one.kernel)) for item, one in found]
     write_report(output, members, clusters, scores)

@@ -1,7 +1,7 @@
 """`crispen train`, `crispen export` and `crispen pack`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -10,7 +10,11 @@ from crispen.cli.restore import Overwrite
 from crispen.errors import CrispenError, UsageError
 from crispen.extras import needs_train_extra
 
+if TYPE_CHECKING:
+    from crispen.learn.training.loop import Run
+
 DATA_HELP = "A folder with photos/, screenshots/ and captures/, as the recipe needs them."
+TorchDevice = Annotated[str, Option(metavar="NAME", help="auto, cpu or cuda.")]
 
 
 def train(
@@ -23,7 +27,10 @@ def train(
     changes: Annotated[
         list[str] | None, Option("--set", metavar="TOML", help="Change the recipe: --set batch=64.")
     ] = None,
-    device: Annotated[str, Option(metavar="NAME", help="auto, cpu or cuda.")] = "auto",
+    experts: Annotated[
+        Path | None, Option(metavar="CLUSTERS", help="Train one model for each cluster of `crispen cluster`.")
+    ] = None,
+    device: TorchDevice = "auto",
     threads: Annotated[int | None, Option(min=1, help="Processor threads. Default: all.")] = None,
 ) -> None:
     """Train a model. The same command again resumes the run."""
@@ -32,6 +39,7 @@ def train(
     with needs_train_extra("training"):
         from crispen.learn.device import use_threads
         from crispen.learn.recipe import load_recipe
+        from crispen.learn.training.experts import expert_recipes
         from crispen.learn.training.loop import Run
 
     budget = [
@@ -40,8 +48,13 @@ def train(
     plan, folder = load_recipe(recipe, [*(changes or []), *budget], start), output or Path("runs", Path(recipe).stem)
     if threads:
         use_threads(threads)
-    run = Run(plan, data, folder, device)
-    with Progress(f"training {folder}", run.spent(), seconds_between_lines=plan.save_every_seconds) as progress:
+    for place, part in (expert_recipes(plan, experts, folder) if experts else {folder: plan}).items():
+        _train(Run(part, data, place, device))
+
+
+def _train(run: "Run") -> None:
+    folder = run.folder
+    with Progress(f"training {folder}", run.spent(), run.recipe.save_every_seconds) as progress:
 
         def report(spent: float, step: int, figures: dict[str, float] | None) -> None:
             progress.advance(spent - progress.done)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -17,7 +18,7 @@ from crispen.images.picture import Picture, to_vips
 from crispen.images.stream import streamed
 from crispen.images.write import Result
 from crispen.job import Details
-from crispen.runtime.loading import load_model, model_identity
+from crispen.runtime.loading import is_routed, load_model, model_identity
 from crispen.runtime.model import Model
 from crispen.runtime.tiling import Advance, run_in_strips
 
@@ -38,6 +39,10 @@ class Upscale:
         return f"x{self.scale:g}"
 
     def load(self) -> Model:
+        if is_routed(self.model):
+            from crispen.enlarge.routing import Routed
+
+            return Routed(Path(self.model), self.device)
         return load_model(self.model, self.name, self.device)
 
     def settings(self) -> dict[str, Any]:

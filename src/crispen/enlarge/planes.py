@@ -2,21 +2,16 @@
 
 import numpy as np
 
-from crispen.runtime.model import Model
-
-
-def value_range(planes: np.ndarray) -> tuple[float, float]:
-    """The range that 16-bit data really uses. A few hot pixels are left outside it, and pass through unclipped."""
-    step = max(1, int((planes.size / 1e6) ** 0.5))
-    low, high = np.quantile(planes[::step, ::step], [0.0001, 0.9999])
-    return float(low), float(max(high - low, (int(planes.max()) - int(planes.min())) / 16, 1))
+from crispen.images.view import own_rgb, value_range
+from crispen.runtime.model import Model, fitted_to
 
 
 class Fitted:
     """`model` for tiles of `planes`, which are grey or RGB in 8 or 16 bits."""
 
     def __init__(self, model: Model, planes: np.ndarray) -> None:
-        self.model, self.traits = model, model.traits
+        self.model = fitted_to(model, lambda: own_rgb(planes))
+        self.traits = self.model.traits
         self.range = value_range(planes) if planes.dtype == np.uint16 else None
 
     def __call__(self, pixels: np.ndarray) -> np.ndarray:

@@ -1,12 +1,13 @@
 """The note inside a result that says what made it, and from which file."""
 
-import hashlib
 import json
 import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
+
+from crispen.digests import digest
 
 FORMAT = 1
 ELEMENT = re.compile(rb"<crispen:record[^<>]*>(\{[^<]*\})</crispen:record>")
@@ -18,14 +19,6 @@ EMPTY_XMP = (
 SEARCHED = 1 << 20
 
 Record = dict[str, Any]
-
-
-def digest(paths: Iterable[Path]) -> str:
-    total = hashlib.sha256()
-    for path in paths:
-        with path.open("rb") as file:
-            total.update(hashlib.file_digest(file, "sha256").digest())
-    return total.hexdigest()[:16]
 
 
 def make_record(settings: dict[str, Any], sources: Iterable[Path]) -> Record:

@@ -16,6 +16,22 @@ def plain_rgb(page: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(page if page.shape[2] == 3 else page.repeat(3, axis=2))
 
 
+def value_range(planes: np.ndarray) -> tuple[float, float]:
+    """The range that 16-bit data really uses. A few hot pixels are left outside it, and pass through unclipped."""
+    step = max(1, int((planes.size / 1e6) ** 0.5))
+    low, high = np.quantile(planes[::step, ::step], [0.0001, 0.9999])
+    return float(low), float(max(high - low, (int(planes.max()) - int(planes.min())) / 16, 1))
+
+
+def own_rgb(page: np.ndarray) -> np.ndarray:
+    """A page as the enlarger sees it: its own values in 8 bits, with 16 bits stretched to their range."""
+    if page.dtype == np.uint16:
+        colour = page[..., : 3 if page.shape[2] > 2 else 1]
+        low, span = value_range(colour)
+        page = ((colour - np.float32(low)) * np.float32(255 / span) + 0.5).clip(0, 255).astype(np.uint8)
+    return plain_rgb(page)
+
+
 def colour_profile(picture: Picture) -> bytes | None:
     return picture.metadata.get(PROFILE) if picture.pages[0].shape[2] > 2 else None
 

@@ -2,6 +2,7 @@
 
 import cv2
 import torch
+from torch import nn
 
 from crispen.errors import UsageError
 
@@ -15,6 +16,10 @@ def choose_device(device: str) -> str:
 
 def has_fast_bf16(cuda: bool) -> bool:
     return torch.cuda.is_bf16_supported(including_emulation=False) if cuda else torch.cpu._is_avx512_bf16_supported()
+
+
+def channels_last(network: nn.Module, device: torch.device) -> nn.Module:
+    return network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def use_threads(count: int) -> None:

@@ -11,8 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from crispen.errors import CrispenError
-from crispen.sensor.estimate import LUMA
-from crispen.sensor.kernels import SIDE
+from crispen.sensor.kernels import LUMA, SIDE
 
 STEPS = 3000
 WIDTH = 64

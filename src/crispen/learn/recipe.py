@@ -3,32 +3,48 @@
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 from typing import Any
+
+from torch import Tensor
 
 from crispen.errors import UsageError
 from crispen.learn.content.library import ContentSpec
 from crispen.learn.degrade.blur import BlurSpec
 from crispen.learn.degrade.camera import CameraSpec
 from crispen.learn.degrade.captures import CapturesSpec
+from crispen.learn.degrade.known import BicubicSpec, BlurredSpec
+from crispen.learn.degrade.measured import MeasuredSpec
+from crispen.learn.degrade.pairs import Pairs
 from crispen.learn.degrade.scenes import ScenesSpec
 from crispen.learn.degrade.screen import ScreenSpec
 from crispen.learn.degrade.tone import ToneSpec
 from crispen.learn.nets.blur import BlurNetSpec
+from crispen.learn.nets.borrowed import RCANSpec, RRDBSpec
+from crispen.learn.nets.dpsr import DPSRSpec
+from crispen.learn.nets.durcan import DuRCANSpec
+from crispen.learn.nets.edsr import EDSRSpec
+from crispen.learn.nets.enhancenet import EnhanceNetSpec
 from crispen.learn.nets.finder import FinderSpec
+from crispen.learn.nets.plain import SRCNNSpec, VDSRSpec
 from crispen.learn.nets.tone import ToneNetSpec
 from crispen.learn.nets.unet import UNetSpec
+from crispen.learn.nets.usrnet import USRNetSpec
 from crispen.learn.schema import parse
-from crispen.learn.training.critics import AdversarialSpec, PerceptualSpec
+from crispen.learn.training.critics import CriticSpec
+from crispen.learn.training.ddgan import DDGANSpec
 from crispen.learn.training.objectives import CautiousSpec, KernelSpec, MaskSpec, PixelSpec
 from crispen.learn.training.optimisers import OptimiserSpec
 
 PACKAGED = Path(__file__).parent / "recipes"
 
-NetworkSpec = UNetSpec | ToneNetSpec | FinderSpec | BlurNetSpec
-SourceSpec = CameraSpec | ScreenSpec | ToneSpec | CapturesSpec | ScenesSpec | BlurSpec
+RestorerSpec = UNetSpec | DuRCANSpec | SRCNNSpec | VDSRSpec | EDSRSpec | RCANSpec | RRDBSpec | EnhanceNetSpec
+NetworkSpec = RestorerSpec | USRNetSpec | DPSRSpec | ToneNetSpec | FinderSpec | BlurNetSpec
+SourceSpec = (
+    CameraSpec | ScreenSpec | ToneSpec | CapturesSpec | ScenesSpec | BlurSpec | BicubicSpec | BlurredSpec | MeasuredSpec
+)
 ObjectiveSpec = PixelSpec | CautiousSpec | MaskSpec | KernelSpec
-CriticSpec = PerceptualSpec | AdversarialSpec
 
 
 @dataclass(frozen=True)
@@ -57,6 +73,7 @@ class Recipe:
     crop: int
     batch: int
     critics: tuple[CriticSpec, ...] = ()
+    ddgan: DDGANSpec | None = None
     content: ContentSpec = ContentSpec()
     optimiser: OptimiserSpec = OptimiserSpec()
     start: str | None = None
@@ -69,26 +86,49 @@ class Recipe:
             raise UsageError("crop, batch, reuse and the sources' total share must be above 0")
         if self.crop % self.network.multiple:
             raise UsageError(f"crop must be a multiple of {self.network.multiple} for this network")
+        if self.is_informed and not all(isinstance(source, BicubicSpec | BlurredSpec) for source in self.sources):
+            raise UsageError("this network is told the kernel and noise, so its sources must be bicubic or blurred")
+        if self.ddgan and (self.is_informed or not self.network.traits or self.crop * self.network.traits.scale % 8):
+            raise UsageError("DD-GAN needs a blind restorer whose result's side is a multiple of 8")
+
+    @property
+    def is_informed(self) -> bool:
+        return isinstance(self.network, USRNetSpec | DPSRSpec)
+
+    def inputs(self, pairs: Pairs) -> list[Tensor | None]:
+        """What the network is called with."""
+        return [pairs.inputs, pairs.camera] if self.is_informed else [pairs.inputs]
+
+
+def _table(name: str, through: tuple[Path, ...] = ()) -> dict[str, Any]:
+    """A recipe with a `base` is laid over that one."""
+    packaged = {file.stem: file for file in sorted(PACKAGED.rglob("*.toml"))}
+    file = packaged.get(name, through[-1].parent / name if through else Path(name)).resolve()
+    if not file.is_file():
+        raise UsageError(f"{name} is neither a file nor one of the recipes {', '.join(packaged)}")
+    if file in through:
+        raise UsageError(f"{name} is its own base")
+    table = tomllib.loads(file.read_text("utf-8-sig"))
+    return _overlaid(_table(str(table.pop("base")), (*through, file)), table) if "base" in table else table
+
+
+def _overlaid(table: dict[str, Any], change: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge, unless they are budgets or of different kinds. `false` removes a table."""
+    table = dict(table)
+    for key, value in change.items():
+        old = table.pop(key, None)
+        if isinstance(old, dict) and isinstance(value, dict) and key != "budget":
+            is_other = key in ("network", "objective") and value.get("kind", old.get("kind")) != old.get("kind")
+            table[key] = value if is_other else _overlaid(old, value)
+        elif not (isinstance(old, dict) and value is False):
+            table[key] = value
+    return table
 
 
 def load_recipe(name: str, changes: Sequence[str] = (), start: str | None = None) -> Recipe:
     """A packaged recipe or a TOML file, with `changes` (lines of TOML, such as `batch = 64`) laid over it."""
-    packaged = {file.stem: file for file in sorted(PACKAGED.glob("*.toml"))}
-    file = packaged.get(name, Path(name))
-    if not file.is_file():
-        raise UsageError(f"{name} is neither a file nor one of the recipes {', '.join(packaged)}")
     try:
-        table = tomllib.loads(file.read_text("utf-8-sig"))
-        for change in changes:
-            _overlay(table, tomllib.loads(change))
-    except ValueError as error:
+        table = reduce(_overlaid, map(tomllib.loads, changes), _table(name))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
         raise UsageError(f"the recipe is not valid TOML in UTF-8: {error}") from error
     return parse(Recipe, table | ({"start": start} if start else {}), "recipe")
-
-
-def _overlay(table: dict[str, Any], change: dict[str, Any]) -> None:
-    for key, value in change.items():
-        if isinstance(value, dict) and isinstance(table.get(key), dict) and key != "budget":
-            _overlay(table[key], value)
-        else:
-            table[key] = value

@@ -18,7 +18,7 @@ from crispen.pairs.pairset import FORMAT, MANIFEST, read_manifest
 from crispen.reports import data_url, render, write_file
 from crispen.screen import burst
 from crispen.screen.flatten import flatten, reduced, size_of
-from crispen.screen.geometry import frame, homography, mapped, side_lengths
+from crispen.screen.geometry import UNIT_SQUARE, frame, homography, mapped, side_lengths
 
 SIDES = ("photo", "shown")
 BINS = 64
@@ -40,9 +40,7 @@ def _pair(shots: Sequence[Shot], reduction: int) -> tuple[np.ndarray, np.ndarray
     (first, match), others = shots[0], [path for path, _ in shots[1:]]
     shown, (left, top, right, bottom) = view_file(match.picture), match.box
     extent = np.array([right - left, bottom - top])
-    corners = mapped(
-        frame((right - left, bottom - top)) + (left, top), homography(frame(size_of(shown)), match.corners)
-    )
+    corners = mapped(UNIT_SQUARE * extent + np.array([left, top]), homography(frame(size_of(shown)), match.corners))
     seen = side_lengths(corners).sum() / (2 * extent.sum()) * reduction
     width, height = np.maximum(1, extent * min(1, seen) // reduction).astype(int).tolist()
     size = (width * reduction, height * reduction)

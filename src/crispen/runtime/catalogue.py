@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 FOLDER = Path(__file__).parents[1] / "weights"
+# A run's folder has the first. `crispen adapt` adds the second, and for a screen a folder of the same kind for tone.
+WEIGHTS, ONNX, TONE = "weights.safetensors", "model.onnx", "tone"
+CLUSTERS = "clusters.json"
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,10 @@ SHIPPED = {
 
 
 def weights_file(name: str) -> Path:
-    """The trainable weights of a shipped model; any other name is a path."""
-    return SHIPPED[name].file(".safetensors") if name in SHIPPED else Path(name)
+    """The trainable weights of a shipped model, or of a model's folder; any other name is a file."""
+    if name in SHIPPED:
+        return SHIPPED[name].file(".safetensors")
+    return Path(name, WEIGHTS) if Path(name).is_dir() else Path(name)
 
 
 def int8_twin(path: Path) -> Path:

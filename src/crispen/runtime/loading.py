@@ -1,14 +1,14 @@
 """From what `--model` says to a loaded model, which is kept for the next call."""
 
-import hashlib
 from functools import cache, lru_cache
 from pathlib import Path
 
+from crispen.digests import digest
 from crispen.errors import CrispenError, UsageError
 from crispen.extras import needs_train_extra
-from crispen.runtime.catalogue import SHIPPED
+from crispen.runtime.catalogue import CLUSTERS, ONNX, SHIPPED, TONE, WEIGHTS
 from crispen.runtime.model import Model
-from crispen.runtime.onnx_backend import Graph, OnnxModel, choose_device
+from crispen.runtime.onnx_backend import Graph, load_onnx_model
 
 HUB_PREFIX = "hf:"
 
@@ -32,27 +32,33 @@ def model_file(name: str, job: str) -> Path:
         return SHIPPED[name].file(".onnx")
     if name.startswith(HUB_PREFIX):
         return _download(name)
-    if not Path(name).is_file():
-        raise UsageError(f"{name} is neither a file nor a model for {job}: {', '.join(suited)}")
-    return Path(name)
+    for path in (Path(name), Path(name, ONNX), Path(name, WEIGHTS)):
+        if path.is_file():
+            return path
+    raise UsageError(f"{name} is neither a model's file or folder, nor a model for {job}: {', '.join(suited)}")
+
+
+def is_routed(name: str) -> bool:
+    return name not in SHIPPED and Path(name, CLUSTERS).is_file()
 
 
 def model_identity(name: str, job: str) -> str:
     """What a result records. A file is known by its content, since a run rewrites its weights under one name."""
     if name in SHIPPED or name.startswith(HUB_PREFIX):
         return name
-    with model_file(name, job).open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    if Path(name).is_dir():
+        return digest(sorted(file for file in Path(name).rglob("*") if file.name in (ONNX, WEIGHTS, CLUSTERS)))
+    return digest([model_file(name, job)])
 
 
 @lru_cache(maxsize=4)
 def _load(path: Path, modified: int, device: str) -> Model:
     if path.suffix.lower() == ".onnx":
-        return OnnxModel(path, choose_device(device))
+        return load_onnx_model(path, device)
     with needs_train_extra(f"{path.name}, a PyTorch checkpoint,"):
-        from crispen.learn.backend import TorchModel
+        from crispen.learn.backend import load_checkpoint_model
 
-        return TorchModel(path, device)
+        return load_checkpoint_model(path, device)
 
 
 def load_model(name: str, job: str, device: str = "auto") -> Model:
@@ -64,3 +70,18 @@ def load_model(name: str, job: str, device: str = "auto") -> Model:
 def load_stage(name: str) -> Graph:
     """A small shipped network that always runs on the CPU."""
     return Graph(SHIPPED[name].file(".onnx"))
+
+
+@lru_cache(maxsize=4)
+def _load_graph(path: Path, modified: int) -> Graph:
+    return Graph(path)
+
+
+def load_tone_stage(model: str) -> Graph:
+    """A screen model's folder may bring its own."""
+    own = Path(model, TONE, ONNX).absolute()
+    return (
+        _load_graph(own, own.stat().st_mtime_ns)
+        if model not in SHIPPED and own.is_file()
+        else load_stage("screen-tone")
+    )

@@ -11,7 +11,8 @@ import numpy as np
 
 from crispen.errors import CrispenError, UsageError
 from crispen.runtime.catalogue import int8_twin
-from crispen.runtime.model import Traits, from_batch, to_batch
+from crispen.runtime.model import Model, Traits, from_batch, to_batch
+from crispen.runtime.pooling import Pooled
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, at import
 import onnxruntime
@@ -60,10 +61,13 @@ class Graph:
             raise CrispenError(f"{path} was made by a newer crispen; upgrade to use it")
 
     def __call__(self, *values: np.ndarray) -> np.ndarray:
+        return self.outputs(*values)[0]
+
+    def outputs(self, *values: np.ndarray) -> list[np.ndarray]:
         try:
             feeds = {port.name: value for port, value in zip(self.inputs, values, strict=True)}
             with self._one_at_a_time:  # a run already uses every core, and two would need twice the memory
-                return self._session.run(None, feeds)[0]
+                return self._session.run(None, feeds)
         except Exception as error:
             raise CrispenError(f"{self.path.name} could not run: {_last_part(error)}") from error
 
@@ -107,3 +111,8 @@ class OnnxModel:
         if self._bytes and pixels.dtype == np.uint8:
             return self._bytes(np.ascontiguousarray(pixels)[None])[0]
         return self._run_float(pixels)
+
+
+def load_onnx_model(path: Path, device: str) -> Model:
+    model = OnnxModel(path, choose_device(device))
+    return Pooled(model._float.outputs, model.traits) if model.traits.pools else model

@@ -96,7 +96,7 @@ def _has_bezel(view: np.ndarray, corners: np.ndarray) -> bool:
 
 
 def _sight(chances: np.ndarray, view: np.ndarray) -> Sighting | None:
-    """The mask often spills onto furniture. Its surest part may then be a clean quadrilateral, and a bezel confirms it."""
+    """The mask often spills onto furniture. Its surest part may be a clean quadrilateral, which a bezel confirms."""
     plain = _sight_at(0.5, chances, size_of(view))
     if plain and plain.is_sure:
         return plain

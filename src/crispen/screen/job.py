@@ -20,7 +20,7 @@ from crispen.runtime.tiling import Advance, run_in_strips
 from crispen.screen import burst, geometry
 from crispen.screen.evidence import camera_evidence, is_rendered
 from crispen.screen.find import find_screen
-from crispen.screen.flatten import blank_unseen, flatten, size_of
+from crispen.screen.flatten import blank_unseen, flatten, reduced, size_of
 from crispen.screen.tone import correct_tone
 
 LONGEST_SIDE = 32_000  # OpenCV warps with 16-bit coordinates
@@ -66,8 +66,8 @@ class RestoreScreen:
 
     def load(self) -> Model:
         model = load_model(self.model, self.name, self.device)
-        if model.traits.scale != 1:
-            raise UsageError(f"{self.model} enlarges {model.traits.scale} times; a screen model keeps the size")
+        if model.traits.scale > 1 and self.tone != 1:
+            raise UsageError(f"{self.model} enlarges and has no separate tone stage, so the tone must be 1")
         return model
 
     def settings(self) -> dict[str, Any]:
@@ -122,13 +122,18 @@ class RestoreScreen:
                 break
         return min(attempts, key=lambda attempt: len(attempt[0].details.left_out))
 
+    def cleaned(self, flat: np.ndarray, advance: Advance, toned: bool = True) -> np.ndarray:
+        if (model := self.load()).traits.scale > 1:
+            return _from_reduced(model, flat, advance)
+        result = np.concatenate(list(run_in_strips(model, flat, advance)))
+        return correct_tone(result, toned * self.tone * camera_evidence(flat, result), self.model)
+
     def _restored(self, flat: Flattened, profile: bytes | None, advance: Advance) -> np.ndarray:
         pixels = srgb_pixels(flat.pixels, profile)
         if flat.rendered and min(np.divide(flat.photo_size, size_of(pixels))) >= 1:
             advance(1)
             return pixels
-        cleaned = np.concatenate(list(run_in_strips(self.load(), pixels, advance)))
-        result = correct_tone(cleaned, 0 if flat.rendered else self.tone * camera_evidence(pixels, cleaned))
+        result = self.cleaned(pixels, advance, toned=not flat.rendered)
         if flat.corners is not None:
             blank_unseen(result, flat.corners, flat.photo_size)
         return result
@@ -148,3 +153,11 @@ class RestoreScreen:
         # Like a screenshot, the result says nothing of where, when or with what it was taken.
         timing = {name: entry for name, entry in picture.metadata.fields.items() if name in ("delay", "loop")}
         yield Result(pages, Metadata(timing)), flat.details
+
+
+def _from_reduced(model: Model, pixels: np.ndarray, advance: Advance) -> np.ndarray:
+    """The camera-screen paper's way: one network enlarges a small flattened photo, and corrects its tone too."""
+    (width, height), scale = size_of(pixels), model.traits.scale
+    whole = np.pad(pixels, ((0, -height % scale), (0, -width % scale), (0, 0)), "edge")
+    small = reduced(whole, (whole.shape[1] // scale, whole.shape[0] // scale))
+    return np.concatenate(list(run_in_strips(model, small, advance)))[:height, :width]

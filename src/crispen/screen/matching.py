@@ -8,13 +8,15 @@ import numpy as np
 from crispen.screen.flatten import fitted, size_of
 from crispen.screen.geometry import Size, frame, mapped, turns
 
-MATCH_SIDE = 900
+MATCH_SIDE = 960
 LEAST_MATCHES = 12
 RATIO = 0.8
 
 
 def grey_view(pixels: np.ndarray) -> np.ndarray:
-    return cv2.cvtColor(fitted(pixels, MATCH_SIDE), cv2.COLOR_RGB2GRAY)
+    grey = cv2.cvtColor(fitted(pixels, MATCH_SIDE), cv2.COLOR_RGB2GRAY)
+    size = np.ceil(np.multiply(size_of(grey), min(1, MATCH_SIDE / max(grey.shape)))).astype(int)
+    return cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Features:
 
 def features(pixels: np.ndarray) -> Features:
     """Strongest first. The low threshold finds some in dim and washed-out photos too."""
-    view, sift = grey_view(pixels), cv2.SIFT.create(4000, contrastThreshold=0.015, enable_precise_upscale=True)
+    view, sift = grey_view(pixels), cv2.SIFT.create(3000, contrastThreshold=0.015, enable_precise_upscale=True)
     found, descriptors = sift.detectAndCompute(view, None)
     order, steps = np.argsort([-point.response for point in found]), np.divide(size_of(pixels), size_of(view))
     points = (np.reshape([point.pt for point in found], (-1, 2)) + 0.5) * steps

@@ -3,17 +3,17 @@
 import cv2
 import numpy as np
 
-from crispen.runtime.loading import load_stage
+from crispen.runtime.loading import load_tone_stage
 from crispen.runtime.model import from_batch, to_batch
 from crispen.screen.paper import whiten_paper
 
 PIXELS_A_RUN = 500_000
 
 
-def correct_tone(pixels: np.ndarray, strength: float) -> np.ndarray:
+def correct_tone(pixels: np.ndarray, strength: float, model: str = "screen") -> np.ndarray:
     if strength == 0:
         return pixels
-    stage, (height, width) = load_stage("screen-tone"), pixels.shape[:2]
+    stage, (height, width) = load_tone_stage(model), pixels.shape[:2]
 
     def centres(count: int) -> np.ndarray:
         return (np.arange(count, dtype=np.float32) + 0.5) / count

@@ -9,7 +9,8 @@ import numpy as np
 
 from crispen.atomic import atomic_write
 from crispen.errors import CrispenError, UsageError
-from crispen.sensor.kernels import OFFSETS, SIDE
+from crispen.runtime.catalogue import CLUSTERS
+from crispen.sensor.kernels import SIDE, gaussian
 
 FORMAT = 1
 MOST_CLUSTERS = 10
@@ -31,7 +32,7 @@ class Clusters:
 def load_clusters(path: Path) -> Clusters:
     """`path` is what `crispen cluster` wrote: its folder, or the clusters.json in it."""
     try:
-        record = json.loads((path / "clusters.json" if path.is_dir() else path).read_bytes())
+        record = json.loads((path / CLUSTERS if path.is_dir() else path).read_bytes())
         if record["format"] > FORMAT:
             raise CrispenError(f"{path} was made by a newer crispen; upgrade to use it")
         return Clusters(np.array(record["centres"], float).reshape(-1, SIDE, SIDE))
@@ -39,14 +40,8 @@ def load_clusters(path: Path) -> Clusters:
         raise UsageError(f"{path} holds no clusters; `crispen cluster` makes them") from error
 
 
-def _gaussian(along: float, across: float, degrees: float = 0) -> np.ndarray:
-    turned = (OFFSETS + 1j * OFFSETS[:, None]) * np.exp(-1j * np.radians(degrees))
-    kernel = np.exp(-((turned.real / along) ** 2 + (turned.imag / across) ** 2) / 2)
-    return kernel / kernel.sum()
-
-
 BUILT_IN = Clusters(
-    np.array([_gaussian(sigma, sigma) for sigma in (1.3, 2.4, 4)] + [_gaussian(4, 1.9, 45 * turn) for turn in range(4)])
+    np.array([gaussian(sigma, sigma) for sigma in (1.3, 2.4, 4)] + [gaussian(4, 1.9, 45 * turn) for turn in range(4)])
 )
 
 

@@ -13,12 +13,13 @@ from crispen.extras import needs_train_extra
 from crispen.images.formats import PNG, Format, Shape
 from crispen.images.header import Header
 from crispen.images.picture import Metadata, Picture, to_vips
+from crispen.images.view import own_rgb
 from crispen.images.write import Result
 from crispen.job import Details
 from crispen.runtime.loading import load_stage
 from crispen.runtime.tiling import Advance
 from crispen.sensor.clusters import BUILT_IN, Clusters, load_clusters
-from crispen.sensor.estimate import Estimate, estimate, own_rgb
+from crispen.sensor.estimate import Estimate, estimate
 from crispen.sensor.kernels import SIDE, describe
 
 METHODS = ("blur", "kernelgan")
@@ -65,7 +66,7 @@ class Inspect:
         return found
 
     def details(self, picture: Picture) -> Details:
-        found = self.measure(own_rgb(picture))
+        found = self.measure(own_rgb(picture.pages[0]))
         cluster, words = self.load().nearest(found.kernel), describe(found.kernel)
         facts = {"kernel": found.kernel.round(8).tolist(), "noise": round(found.noise, 2), "cluster": cluster}
         return Details(facts | {"blur": words}, f"{words}; noise {found.noise:.1f} of 255; cluster {cluster}")

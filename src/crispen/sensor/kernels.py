@@ -11,12 +11,19 @@ import numpy as np
 SCALE = 4
 SIDE = 33
 TILE = 64  # the side of the image tiles that a kernel is estimated from
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 RADIUS = SIDE // 2
 OFFSETS = np.arange(SIDE) - RADIUS
 # Standard deviations in image pixels. An ideal pixel's own area gives 0.29.
 GRADES = ((0.45, "sharp"), (0.7, "slightly soft"), (1.0, "soft"), (math.inf, "blurred"))
 DIRECTIONS = ("horizontally", "down to the right", "vertically", "up to the right")
 LEAST_STRETCH = 1.35
+
+
+def gaussian(along: float, across: float, degrees: float = 0) -> np.ndarray:
+    turned = (OFFSETS + 1j * OFFSETS[:, None]) * np.exp(-1j * np.radians(degrees))
+    kernel = np.exp(-((turned.real / along) ** 2 + (turned.imag / across) ** 2) / 2)
+    return kernel / kernel.sum()
 
 
 def covariance(kernel: np.ndarray) -> np.ndarray:
@@ -30,6 +37,6 @@ def describe(kernel: np.ndarray) -> str:
     narrow, wide = np.sqrt(variances.clip(1e-6)) / SCALE
     grade = next(name for limit, name in GRADES if wide < limit)
     if wide < LEAST_STRETCH * narrow or grade == "sharp":
-        return f"{grade}, about evenly (σ {math.sqrt((wide**2 + narrow**2) / 2):.2f} px)"
+        return f"{grade}, about evenly (sigma {math.sqrt((wide**2 + narrow**2) / 2):.2f} px)"
     direction = DIRECTIONS[round(math.atan2(axes[1, 1], axes[0, 1]) / (math.pi / 4)) % 4]
-    return f"{grade}, smeared {direction} (σ {wide:.2f} px along, {narrow:.2f} across)"
+    return f"{grade}, smeared {direction} (sigma {wide:.2f} px along, {narrow:.2f} across)"

@@ -9,6 +9,7 @@ import numpy as np
 
 from crispen.images.view import encoded
 from crispen.reports import as_csv, data_url, render, write_file
+from crispen.runtime.catalogue import CLUSTERS
 from crispen.sensor.clusters import Clusters
 from crispen.sensor.estimate import Estimate
 from crispen.sensor.job import drawn
@@ -46,6 +47,6 @@ def write_report(folder: Path, members: Sequence[Member], clusters: Clusters, sc
         scores=scores,
     )
     rows = [(str(m.path), m.source, m.cluster, describe(m.found.kernel), round(m.found.noise, 2)) for m in members]
-    clusters.save(folder / "clusters.json")
+    clusters.save(folder / CLUSTERS)
     write_file(folder / "images.csv", as_csv([("image", "source", "cluster", "blur", "noise"), *rows]))
     write_file(folder / "report.html", page)

@@ -1,13 +1,12 @@
 """Real pairs of a screen's photo and what it showed, made exact enough to learn from."""
 
-from pathlib import Path
-
 import cv2
 import numpy as np
 
 from crispen.errors import CrispenError
 from crispen.fitting import monomials, robust_fit
-from crispen.learn.content.library import picture_files, read_picture, split
+from crispen.learn.content.library import read_picture
+from crispen.pairs.pairset import Pair
 
 
 def in_photo_tone(shown: np.ndarray, photo: np.ndarray) -> np.ndarray:
@@ -40,12 +39,12 @@ def realigned(shown: np.ndarray, photo: np.ndarray) -> np.ndarray:
     return cv2.remap(shown, pixels + shift, None, cv2.INTER_LANCZOS4, borderMode=cv2.BORDER_REFLECT)
 
 
-def read_captures(folder: Path, held_out: bool) -> list[tuple[np.ndarray, np.ndarray]]:
-    """(photo, shown) for the files of `photo/` and their namesakes in `shown/`."""
-    pairs = []
-    for file in split(picture_files(folder / "photo"), held_out):
-        photo, shown = read_picture(file), read_picture(folder / "shown" / file.relative_to(folder / "photo"))
-        if photo.shape != shown.shape:
-            raise CrispenError(f"{file} differs in size from the picture that was shown")
-        pairs.append((photo, shown))
-    return pairs
+def read_pair(pair: Pair) -> tuple[np.ndarray, np.ndarray]:
+    """The photo, and the picture cut to a whole number of times its size."""
+    photo, shown = map(read_picture, pair)
+    scale = round(len(shown) / len(photo))
+    if not all(
+        0 <= large - scale * small < scale for small, large in zip(photo.shape[:2], shown.shape[:2], strict=True)
+    ):
+        raise CrispenError(f"{pair.shown} is neither the size of {pair.photo} nor a whole number of times as large")
+    return photo, shown[: scale * photo.shape[0], : scale * photo.shape[1]]

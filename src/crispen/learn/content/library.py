@@ -1,9 +1,10 @@
 """The clean pictures of a data folder, held on the training device."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -17,7 +18,8 @@ from crispen.learn.content.pages import render_page
 from crispen.learn.dice import Dice
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".avif", ".bmp", ".tif", ".tiff")
-HELD_OUT_EVERY = 25
+HELD_OUT, HELD_OUT_EVERY = "held-out", 25
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,6 @@ def read_picture(file: Path) -> np.ndarray:
         raise CrispenError(f"{file}: {error}") from error
 
 
-def split(files: list[Path], held_out: bool) -> list[Path]:
-    """Every 25th file is for validation only. A single file has to serve for both."""
-    return [file for index, file in enumerate(files) if (index % HELD_OUT_EVERY == 0) == held_out] or files
-
-
 def random_window(dice: Dice, picture: Tensor, side: int) -> Tensor:
     """A square from a (channels, height, width) picture, which is repeated if it is too small."""
     if min(picture.shape[1:]) < side:
@@ -77,8 +74,16 @@ class Library:
     def tensors(self, pictures: Sequence[np.ndarray]) -> list[Tensor]:
         return [torch.from_numpy(picture).to(self.device).permute(2, 0, 1).contiguous() for picture in pictures]
 
+    def listed(self, name: str, lister: Callable[[Path], list[T]], held_out: bool | None = None) -> list[T]:
+        """For validation: held-out/NAME if there is one, else every 25th item. A single item has to serve for both."""
+        held_out, apart = self.held_out if held_out is None else held_out, self.folder / HELD_OUT / name
+        if apart.is_dir():
+            return lister(apart if held_out else self.folder / name)
+        items = lister(self.folder / name)
+        return [item for index, item in enumerate(items) if (index % HELD_OUT_EVERY == 0) == held_out] or items
+
     def _read(self, name: str) -> list[np.ndarray]:
-        return [read_picture(file) for file in split(picture_files(self.folder / name), self.held_out)]
+        return [read_picture(file) for file in self.listed(name, picture_files)]
 
     @cached_property
     def photos(self) -> list[Tensor]:

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from crispen.learn.content.library import Library
 from crispen.learn.degrade import optics, sensor
 from crispen.learn.degrade.jpeg import random_jpeg
-from crispen.learn.degrade.pairs import Pairs, Source
+from crispen.learn.degrade.pairs import Pairs, Source, camera_planes
 from crispen.learn.dice import Dice
 from crispen.sensor.kernels import RADIUS, SCALE
 
@@ -23,7 +23,7 @@ def sampled(truth: Tensor, kernels: Tensor) -> Tensor:
     return F.avg_pool2d(optics.convolve(truth, kernels)[..., 1:, 1:], 2, SCALE)
 
 
-def random_kernels(dice: Dice, count: int, most: float = 5.2) -> Tensor:
+def random_kernels(dice: Dice, count: int, most: float = 5.2, smeared: float = 0.15) -> Tensor:
     """Round and oval lens blurs, with a standard deviation up to `most`, and some smeared by motion."""
     along, across = optics.rotated_grid(dice, count, RADIUS)
     first, second = (0.5 + (most - 0.5) * dice.each(count, 0, 1) ** 0.7 for _ in range(2))
@@ -32,7 +32,7 @@ def random_kernels(dice: Dice, count: int, most: float = 5.2) -> Tensor:
     kernels = (-((((along / first) ** 2 + (across / second) ** 2) / 2) ** power)).clamp(min=-30).exp()
     smears = optics.shake_kernels(dice, dice.each(count, 4, 22), RADIUS)
     smears = optics.gaussian_blur(smears, dice.between(0.6, 2.2))
-    kernels = torch.where(dice.each_chance(count, 0.15) > 0, smears, kernels)
+    kernels = torch.where(dice.each_chance(count, smeared) > 0, smears, kernels)
     return kernels / kernels.sum((2, 3), keepdim=True)
 
 
@@ -58,6 +58,6 @@ class BlurSpec:
                 strip = tiles.flatten(1, 2)[:, None].expand(-1, 3, -1, -1)
                 tiles = sensor.to_levels(random_jpeg(dice, strip, 40)[:, 0].reshape(tiles.shape))
             noise = (tiles - clean).std((1, 2, 3), keepdim=True) * 255
-            return Pairs(tiles, torch.cat([kernels, noise.expand_as(kernels)], 1))
+            return Pairs(tiles, camera_planes(kernels, noise))
 
         return draw

@@ -3,6 +3,7 @@
 import io
 import math
 from functools import cache
+from pathlib import Path
 
 import torch
 from PIL import Image
@@ -47,6 +48,15 @@ def jpeg(x: Tensor, quality: Tensor, subsample: bool, offset: tuple[int, int] = 
         chroma = F.interpolate(chroma, scale_factor=2, mode="bilinear")
     rgb = torch.einsum("dc,nchw->ndhw", to_rgb, torch.cat([_quantise(ycc[:, :1], luma_steps, dct), chroma], 1))
     return ((rgb[..., top : top + height, left : left + width] + 128) / 255).clamp(0, 1)
+
+
+def stored_quality(file: Path) -> float | None:
+    """The quality whose table is as coarse as a JPEG file's."""
+    with Image.open(file) as image:
+        if not (tables := getattr(image, "quantization", None)):
+            return None
+    factor = sum(tables[0]) / float(_constants(torch.device("cpu"))[0][0].sum())
+    return 50 / factor if factor > 1 else 100 - 50 * factor
 
 
 def random_jpeg(dice: Dice, x: Tensor, worst: float, best: float = 97) -> Tensor:

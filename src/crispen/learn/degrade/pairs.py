@@ -3,16 +3,23 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+import torch
 from torch import Tensor
 
 from crispen.learn.dice import Dice
 
 
 class Pairs(NamedTuple):
-    """Batches of what the network is given and what it should give."""
+    """Batches of what the network is given and what it should give; for some, also the `camera_planes`."""
 
     inputs: Tensor
     targets: Tensor
+    camera: Tensor | None = None
+
+
+def camera_planes(kernels: Tensor, noise: Tensor) -> Tensor:
+    """(count, 2, 33, 33): each kernel, and its noise in levels of 255 in every entry."""
+    return torch.cat([kernels, noise.expand_as(kernels)], 1)
 
 
 Source = Callable[[Dice, int], Pairs]

@@ -18,14 +18,25 @@ MARGIN = 8
 
 @dataclass(frozen=True)
 class ScreenSpec:
-    """`clean` is the share of untouched screenshots, and `far` that of screens with fewer pixels than the result."""
+    """`clean` is the share of untouched screenshots, and `far` that of screens with fewer pixels than the result.
+
+    With `scale` above 1 the pairs are the paper's: a reduced photo, and the picture in its own tone.
+    """
 
     clean: float = 0.07
     far: float = 0.25
+    scale: int = 1
     share: float = 1.0
     kind: Literal["screen"] = "screen"
 
     def source(self, library: Library, crop: int) -> Source:
+        def draw_reduced(dice: Dice, count: int) -> Pairs:
+            shown = library.crops(dice, count, self.scale * (crop + 4))
+            photos = photograph_screen(dice, drift(dice, shown, unevenness=0.3), dice.log_between(0.5, 1.5))
+            return Pairs(
+                sensor.to_levels(optics.trim(optics.resize(photos, crop + 4), 2)), optics.trim(shown, 2 * self.scale)
+            )
+
         def draw(dice: Dice, count: int) -> Pairs:
             if dice.chance(self.clean):
                 shown = library.crops(dice, count, crop)
@@ -36,7 +47,7 @@ class ScreenSpec:
             zoom = dice.log_between(0.25, 0.9) if dice.chance(self.far) else dice.log_between(0.9, 1.7)
             return Pairs(optics.trim(photograph_screen(dice, shown, zoom), MARGIN), optics.trim(shown, MARGIN))
 
-        return draw
+        return draw if self.scale == 1 else draw_reduced
 
 
 def photograph_screen(dice: Dice, shown: Tensor, zoom: float) -> Tensor:

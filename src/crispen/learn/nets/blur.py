@@ -18,6 +18,7 @@ class BlurNetSpec:
     width: int = 48
     kind: Literal["blur"] = "blur"
     multiple: ClassVar[int] = 4
+    traits: ClassVar[None] = None
 
     def build(self) -> "BlurNet":
         return BlurNet(self.width)

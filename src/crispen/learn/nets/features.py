@@ -3,9 +3,15 @@
 from pathlib import Path
 
 from safetensors.torch import load_file
-from torch import nn
+from torch import Tensor, nn
 
 from crispen.errors import CrispenError, UsageError
+
+
+def normalised(x: Tensor) -> Tensor:
+    """By ImageNet's statistics."""
+    mean, deviation = x.new_tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
+    return (x - mean) / deviation
 
 
 def packed_file(data: Path, name: str) -> Path:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal
+from typing import ClassVar, Literal
 
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -14,6 +14,7 @@ class FinderSpec:
 
     widths: tuple[int, ...] = (16, 32, 64, 96, 128)
     kind: Literal["finder"] = "finder"
+    traits: ClassVar[None] = None
 
     @property
     def multiple(self) -> int:

@@ -18,6 +18,7 @@ class ToneNetSpec:
     width: int = 64
     kind: Literal["tone"] = "tone"
     multiple: ClassVar[int] = 16 * GRID
+    traits: ClassVar[None] = None
 
     def build(self) -> "ToneNet":
         return ToneNet(self.width)

@@ -13,6 +13,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from crispen.errors import UsageError
+from crispen.runtime.model import Traits
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ class UNetSpec:
         reach = self.fold * (2 + sum(2 * count * 2**level for level, count in enumerate(blocks))) + self.multiple - 1
         return -(-reach // self.multiple) * self.multiple
 
+    @property
+    def traits(self) -> Traits:
+        return Traits(self.scale, self.multiple, self.margin, tile=512 * self.fold)
+
     def build(self) -> "UNet":
         return UNet(self)
 
@@ -62,12 +67,17 @@ def blocks(width: int, count: int) -> nn.Sequential:
     return nn.Sequential(*(Block(width) for _ in range(count)))
 
 
-def bicubic_filters(scale: int) -> Tensor:
-    """Bicubic enlargement (a = -0.5) as 5×5 filters whose outputs are pixel-shuffled."""
-    distance = ((torch.arange(scale)[:, None] + 0.5) / scale - 0.5 - torch.arange(-2, 3)).abs()
+def cubic(offsets: Tensor) -> Tensor:
+    """The bicubic filter (a = -0.5)."""
+    distance = offsets.abs()
     near = 1.5 * distance**3 - 2.5 * distance**2 + 1
     far = -0.5 * distance**3 + 2.5 * distance**2 - 4 * distance + 2
-    taps = torch.where(distance <= 1, near, far) * (distance < 2)
+    return torch.where(distance <= 1, near, far) * (distance < 2)
+
+
+def bicubic_filters(scale: int) -> Tensor:
+    """Bicubic enlargement as 5×5 filters whose outputs are pixel-shuffled."""
+    taps = cubic((torch.arange(scale)[:, None] + 0.5) / scale - 0.5 - torch.arange(-2, 3))
     return torch.einsum("cd,iy,jx->cijdyx", torch.eye(3), taps, taps).reshape(3 * scale**2, 3, 5, 5)
 
 

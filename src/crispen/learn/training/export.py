@@ -19,8 +19,11 @@ from crispen.atomic import atomic_write
 from crispen.errors import CrispenError
 from crispen.learn.backend import load_network
 from crispen.learn.nets.blur import BlurNet
+from crispen.learn.nets.dpsr import DPSR
+from crispen.learn.nets.durcan import DuRCAN
 from crispen.learn.nets.tone import ToneNet
 from crispen.learn.nets.unet import UNet
+from crispen.learn.nets.usrnet import USRNet
 from crispen.learn.recipe import Recipe
 from crispen.learn.schema import parse
 from crispen.learn.training.quantise import ByteUNet, quantise
@@ -43,6 +46,15 @@ class _ToneOnPicture(nn.Module):
 
     def forward(self, thumbnail: Tensor, picture: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
         return self.network.correct(thumbnail, picture, rows, columns)
+
+
+class _DuRCANOnTile(nn.Module):
+    def __init__(self, network: DuRCAN) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, tile: Tensor, means: Tensor, known: Tensor) -> tuple[Tensor, Tensor]:
+        return self.network.with_means(tile, means, known)
 
 
 @contextmanager
@@ -98,7 +110,8 @@ def _stamped(model: onnx.ModelProto, record: dict[str, Any]) -> bytes:
 
 def _largest_difference(network: nn.Module, path: Path, inputs: tuple[Tensor, ...]) -> float:
     with torch.no_grad():
-        expected = network(*inputs).numpy()
+        outputs = network(*inputs)
+    expected = (outputs[0] if isinstance(outputs, tuple) else outputs).numpy()
     result = Graph(path)(*(tensor.numpy() for tensor in inputs))
     return (
         float(np.abs(result - expected).max() / max(1, np.abs(expected).max()))
@@ -113,8 +126,19 @@ def _prepared(network: nn.Module, fixed_side: int | None) -> tuple[nn.Module, In
     def picture(height: int, width: int) -> Tensor:
         return torch.rand(1, 3, height, width, generator=generator)
 
-    if isinstance(network, BlurNet):  # any number of tiles
-        return network, lambda height, width: (torch.rand(1, height // 8, TILE, TILE, generator=generator),)
+    if isinstance(network, USRNet | DPSR):
+        raise CrispenError("USRNet and DPSR cannot be exported; --model takes their checkpoints as they are")
+    if isinstance(network, DuRCAN) and network.attention:
+        means = torch.rand(2, network.head.out_channels, generator=generator)
+        return _DuRCANOnTile(network), lambda height, width: (
+            picture(height, width),
+            means,
+            torch.tensor([True, False]),
+        )
+    if isinstance(network, BlurNet):  # any number of tiles, one of them blank
+        return network, lambda height, width: (
+            torch.rand(1, height // 8, TILE, TILE, generator=generator).index_fill(1, torch.tensor(0), 0),
+        )
     if fixed_side is None:
         return network, lambda height, width: (picture(height, width),)
     thumbnail = picture(fixed_side, fixed_side)
@@ -130,7 +154,7 @@ def _prepared(network: nn.Module, fixed_side: int | None) -> tuple[nn.Module, In
 
 def export_model(name: str, output: Path, data: Path | None = None) -> Iterator[str]:
     """Yields a line about each file. Our U-Nets also get an int8 twin, if it passes its checks."""
-    source = weights_file(name) if name in SHIPPED else model_file(name, "upscale")
+    source = weights_file(name) if name in SHIPPED or Path(name).is_dir() else model_file(name, "upscale")
     network, traits = load_network(source)
     history = load_weights(source).history if is_ours(source) else []
     recipe = parse(Recipe, history[-1]["recipe"], "recipe") if history else None

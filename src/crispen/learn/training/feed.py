@@ -39,7 +39,9 @@ class Feed:
     def _fill(self, number: int) -> None:
         dice, total, group = Dice([*self.seed, number], self.device), self.size * STEPS_PER_POOL, self.group
         groups = [dice.pick(self.sources, self.shares)(dice, group) for _ in range(-(-total // group))]
-        self._pool = Pairs(*(torch.cat(parts) for parts in zip(*groups, strict=True)))
+        self._pool = [
+            torch.cat(parts) for parts in zip(*groups, strict=True) if all(part is not None for part in parts)
+        ]
         deals = [torch.from_numpy(dice.host.permutation(total)) for _ in range(self.reuse)]
         self._order = torch.cat(deals).to(self.device).view(-1, self.size)
         self._number = number

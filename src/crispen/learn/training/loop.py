@@ -13,14 +13,16 @@ from torch.utils.tensorboard import SummaryWriter
 
 from crispen.errors import CrispenError, UsageError
 from crispen.learn.content.library import Library
-from crispen.learn.device import choose_device, has_fast_bf16
+from crispen.learn.device import channels_last, choose_device, has_fast_bf16
+from crispen.learn.dice import Dice
 from crispen.learn.recipe import Recipe
 from crispen.learn.training.checkpoint import Stateful, Tally, load_checkpoint, save_checkpoint
 from crispen.learn.training.critics import off_grid
+from crispen.learn.training.ddgan import DDGAN
 from crispen.learn.training.feed import Feed
 from crispen.learn.training.validation import validate
 from crispen.learn.weights import Weights, load_weights
-from crispen.runtime.catalogue import weights_file
+from crispen.runtime.catalogue import WEIGHTS, weights_file
 
 Report = Callable[[float, int, dict[str, float] | None], None]
 """Told after each step the share of the budget spent, the step, and new validation figures if there are any."""
@@ -43,7 +45,7 @@ class Run:
         torch.manual_seed(recipe.seed)
         self.recipe, self.folder = recipe, folder
         self.accelerator = Accelerator(cpu=not cuda, mixed_precision="bf16" if bf16 else "no")
-        self.network = recipe.network.build().to(self.accelerator.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network = channels_last(recipe.network.build(), self.accelerator.device)
         self.tally = Tally()
         self.earlier: list[dict[str, Any]] = []
         checkpoint = folder / "checkpoint.pt"
@@ -54,6 +56,11 @@ class Run:
         self.critics = [spec.build(data, self.accelerator) for spec in recipe.critics]
         self.parts: list[Stateful] = [self.network, self.average, *self.optimisers]
         self.parts += [part for critic in self.critics for part in critic.parts]
+        self.ddgan = None
+        if recipe.ddgan and recipe.network.traits:
+            library = Library(data, recipe.content, self.accelerator.device, False, recipe.seed)
+            self.ddgan = DDGAN(recipe.ddgan, recipe.network.traits.scale, library, self.accelerator)
+            self.parts += self.ddgan.parts
         if checkpoint.exists():
             self.tally, self.earlier = load_checkpoint(checkpoint, recipe, self.parts)
         self.prepared = self.accelerator.prepare(self.network)
@@ -71,16 +78,23 @@ class Run:
 
     def _step(self) -> torch.Tensor:
         pairs = self.feed.batch(self.tally.steps)
-        self.recipe.optimiser.schedule(self.optimisers, self.spent())
-        results = self.prepared(pairs.inputs)
+        dice = Dice([2, self.recipe.seed, self.accelerator.process_index, self.tally.steps], self.accelerator.device)
+        optimisers = [part for part in self.parts if isinstance(part, torch.optim.Optimizer)]
+        self.recipe.optimiser.schedule(optimisers, self.spent(), self.tally.steps)
+        pairs = self.ddgan.mixed(pairs, dice) if self.ddgan else pairs
+        results = self.prepared(*self.recipe.inputs(pairs))
+        if results.shape != pairs.targets.shape:
+            raise UsageError("the recipe's network and sources do not fit each other; check their scales")
         made, true = (off_grid(pictures, self.tally.steps) for pictures in (results, pairs.targets))
-        loss = self.recipe.objective.loss(results, pairs) + sum(critic.loss(made, true) for critic in self.critics)
+        loss = self.recipe.objective.loss(results, pairs) + sum(
+            critic.loss(made, true, dice) for critic in self.critics
+        )
         self.network.zero_grad()
         self.accelerator.backward(loss)
         for optimiser in self.optimisers:
             optimiser.step()
         for critic in self.critics:
-            critic.learn(made.detach(), true)
+            critic.learn(made.detach(), true, dice)
         self.tally.steps += 1
         self._update_average()
         return loss.detach()
@@ -96,12 +110,12 @@ class Run:
         if not all(parameter.isfinite().all() for parameter in self.average.parameters()):
             raise CrispenError(f"training diverged by step {self.tally.steps}; the last good weights are kept")
         board.add_scalar("training/loss", loss, self.tally.steps)
-        figures = validate(self.average, self.held_out, self.recipe.objective, board, self.tally.steps)
+        figures = validate(self.average, self.held_out, self.recipe, board, self.tally.steps)
         # Weights get shared, so they name the file that they started from but not its folder.
         recipe = asdict(self.recipe) | {"start": self.recipe.start and Path(self.recipe.start).name}
         entry = {"recipe": recipe, "device": self.accelerator.device.type, "figures": figures}
         history = [*self.earlier, entry | asdict(self.tally)]
-        Weights(self.recipe.network, self.average.state_dict(), history).save(self.folder / "weights.safetensors")
+        Weights(self.recipe.network, self.average.state_dict(), history).save(self.folder / WEIGHTS)
         save_checkpoint(self.folder / "checkpoint.pt", self.recipe, self.tally, self.earlier, self.parts)
         return figures
 

@@ -30,6 +30,10 @@ def dissimilarity(results: Tensor, targets: Tensor) -> Tensor:
     return (variance(a - b) / (variance(a) + variance(b) + 0.03**2)).mean()
 
 
+def laplacian(x: Tensor) -> Tensor:
+    return x[..., 1:-1, 2:] + x[..., 1:-1, :-2] + x[..., 2:, 1:-1] + x[..., :-2, 1:-1] - 4 * x[..., 1:-1, 1:-1]
+
+
 def edge_area(pictures: Tensor) -> Tensor:
     """About the share of pixels on a slope. One steep step costs less than a ramp, a ring or a ripple."""
     grey = luma(pictures)[:, 0]
@@ -47,6 +51,8 @@ class PixelSpec:
     """
 
     l1: float = 1.0
+    mse: float = 0.0
+    laplacian: float = 0.0
     ssim: float = 0.0
     coarse: float = 0.0
     smooth: float = 0.0
@@ -57,6 +63,10 @@ class PixelSpec:
         targets = pairs.targets
         error = results - targets
         loss = self.l1 * error.abs().mean()
+        if self.mse:
+            loss = loss + self.mse * (error * error).mean()
+        if self.laplacian:
+            loss = loss + self.laplacian * laplacian(error).abs().mean()
         if self.ssim:
             loss = loss + self.ssim * dissimilarity(results, targets)
         if self.coarse:

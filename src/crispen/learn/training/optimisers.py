@@ -1,6 +1,7 @@
 """Muon for hidden convolutions, Adam for the rest, and their shared schedule."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -12,7 +13,10 @@ from crispen.errors import UsageError
 
 @dataclass(frozen=True)
 class OptimiserSpec:
-    """The rates rise over the first `warm_up` of the budget and fall to nothing over the last `decay`."""
+    """The rates rise over the first `warm_up` of the budget and fall to nothing over the last `decay`.
+
+    They also halve at each step in `halve_at`. With `only`, just the parameters whose names begin so are trained.
+    """
 
     kind: Literal["muon", "adam"] = "muon"
     adam_rate: float = 1e-3
@@ -21,6 +25,9 @@ class OptimiserSpec:
     warm_up: float = 0.01
     decay: float = 0.7
     average: float = 0.998
+    betas: tuple[float, ...] = (0.9, 0.99)
+    halve_at: tuple[int, ...] = ()
+    only: str = ""
 
     def __post_init__(self) -> None:
         if max(self.warm_up, self.decay, self.average) > 1:
@@ -30,16 +37,30 @@ class OptimiserSpec:
         hidden: list[Tensor] = []
         rest: list[Tensor] = []
         for name, parameter in network.named_parameters():
+            if not name.startswith(self.only):
+                parameter.requires_grad_(False)
+            if not parameter.requires_grad:
+                continue
             is_hidden = self.kind == "muon" and parameter.ndim == 4 and not name.startswith(("head", "tail"))
+            is_hidden = is_hidden and not {3, 4} & set(parameter.shape[:2])  # others' first and last layers
             (hidden if is_hidden else rest).append(parameter)
-        adam = torch.optim.Adam(rest, self.adam_rate, betas=(0.9, 0.99), fused=True)
-        return [adam, Muon(hidden, self.muon_rate, self.weight_decay, fast_dtype)] if hidden else [adam]
+        if not rest:
+            raise UsageError(f"no parameter's name begins with {self.only!r}")
+        first = adam(rest, self.adam_rate, self.betas)
+        return [first, Muon(hidden, self.muon_rate, self.weight_decay, fast_dtype)] if hidden else [first]
 
-    def schedule(self, optimisers: list[torch.optim.Optimizer], progress: float) -> None:
-        factor = min(1, 0.02 + progress / (self.warm_up + 1e-9), (1 - progress) / (self.decay + 1e-9))
+    def schedule(self, optimisers: list[torch.optim.Optimizer], progress: float, step: int) -> None:
+        factor = min(1, 0.02 + progress / self.warm_up if self.warm_up else 1, (1 - progress) / (self.decay + 1e-9))
+        factor /= 2 ** sum(step >= milestone for milestone in self.halve_at)
         for optimiser in optimisers:
             for group in optimiser.param_groups:
                 group["lr"] = factor * optimiser.defaults["lr"]
+
+
+def adam(parameters: Iterable[Tensor], rate: float, betas: tuple[float, ...]) -> torch.optim.Optimizer:
+    if len(betas) != 2 or max(betas) >= 1:
+        raise UsageError("betas are two numbers under 1")
+    return torch.optim.Adam(parameters, rate, (betas[0], betas[1]), fused=True)
 
 
 def orthogonalise(matrices: Tensor) -> Tensor:

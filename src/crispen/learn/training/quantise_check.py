@@ -7,7 +7,10 @@ import cv2
 import numpy as np
 import torch
 
+from crispen.learn.degrade.camera import CameraSpec
 from crispen.learn.degrade.captures import CapturesSpec
+from crispen.learn.degrade.measured import MeasuredSpec
+from crispen.learn.degrade.screen import ScreenSpec
 from crispen.learn.nets.unet import UNet
 from crispen.learn.recipe import Recipe
 from crispen.learn.training.feed import STEPS_PER_POOL
@@ -41,7 +44,8 @@ class Verdict:
 def sample_pairs(recipe: Recipe, data: Path | None, seed: int) -> list[Pair]:
     """8-bit pairs like those of the recipe, from held-out content; from rendered pages alone if there is no data."""
     if data is None:
-        simulated = tuple(source for source in recipe.sources if not isinstance(source, CapturesSpec))
+        simulated = tuple(source for source in recipe.sources if not isinstance(source, CapturesSpec | MeasuredSpec))
+        simulated = simulated or (ScreenSpec() if recipe.network.traits.scale == 1 else CameraSpec(),)  # type: ignore[union-attr]
         recipe = replace(recipe, content=replace(recipe.content, photos=0, screenshots=0, pages=1), sources=simulated)
     feed = make_feed(replace(recipe, batch=8, reuse=1), data or Path(), torch.device("cpu"), held_out=True)
     batches = [feed.batch(seed * STEPS_PER_POOL + step) for step in range(STEPS_PER_POOL)]
@@ -49,7 +53,7 @@ def sample_pairs(recipe: Recipe, data: Path | None, seed: int) -> list[Pair]:
     return [
         (from_batch(x[None].numpy(), byte), from_batch(y[None].numpy(), byte))
         for batch in batches
-        for x, y in zip(*batch, strict=True)
+        for x, y in zip(batch.inputs, batch.targets, strict=True)
     ]
 
 

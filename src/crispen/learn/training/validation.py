@@ -5,7 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from torch.utils.tensorboard import SummaryWriter
 
-from crispen.learn.recipe import ObjectiveSpec
+from crispen.learn.recipe import Recipe
 from crispen.learn.training.feed import STEPS_PER_POOL, Feed
 
 
@@ -18,16 +18,19 @@ def _sheet(rows: list[Tensor]) -> Tensor:
 
 
 @torch.no_grad()
-def validate(
-    network: nn.Module, feed: Feed, objective: ObjectiveSpec, board: SummaryWriter, step: int
-) -> dict[str, float]:
-    figures = []
-    for number in range(STEPS_PER_POOL):
-        pairs = feed.batch(number)
-        results = network(pairs.inputs)
-        figures.append(objective.figures(results, pairs))
-    board.add_image("input, result, target", _sheet([pairs.inputs, results, pairs.targets]), step)
-    means = {name: round(float(sum(batch[name] for batch in figures)) / len(figures), 5) for name in figures[0]}
+def held_out_figures(network: nn.Module, feed: Feed, recipe: Recipe, batches: int = STEPS_PER_POOL) -> dict[str, float]:
+    figures = [
+        recipe.objective.figures(network(*recipe.inputs(pairs)), pairs) for pairs in map(feed.batch, range(batches))
+    ]
+    return {name: round(float(sum(batch[name] for batch in figures)) / batches, 5) for name in figures[0]}
+
+
+@torch.no_grad()
+def validate(network: nn.Module, feed: Feed, recipe: Recipe, board: SummaryWriter, step: int) -> dict[str, float]:
+    means, pairs = held_out_figures(network, feed, recipe), feed.batch(0)
+    board.add_image(
+        "input, result, target", _sheet([pairs.inputs, network(*recipe.inputs(pairs)), pairs.targets]), step
+    )
     for name, value in means.items():
         board.add_scalar(f"validation/{name}", value, step)
     board.flush()

@@ -1,0 +1,90 @@
+"""One real camera, as RealSR (Ji et al. 2020) copies it: a pool of its kernels, and patches of its own noise."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import cv2
+import numpy as np
+import torch
+from torch import Tensor
+
+from crispen.errors import CrispenError
+from crispen.learn.content.library import Library, picture_files, random_turn, read_picture
+from crispen.learn.degrade import optics, sensor
+from crispen.learn.degrade.blur import MARGIN, sampled
+from crispen.learn.degrade.jpeg import jpeg, stored_quality
+from crispen.learn.degrade.pairs import Pairs, Source
+from crispen.learn.dice import Dice
+from crispen.sensor.clusters import load_clusters
+from crispen.sensor.kernels import LUMA, SCALE
+
+PATCHES_A_PHOTO = 12
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What one photo tells of its camera. `quality` is its JPEG quality, if it has one."""
+
+    kernel: Tensor
+    grains: Tensor
+    quality: float | None
+    grey: bool
+
+
+def noise_patches(pixels: np.ndarray, side: int, level: float) -> np.ndarray:
+    """The flattest patches without their shading. What varies by over `level` has texture, and is scaled down."""
+    pixels = np.pad(pixels, [(0, max(0, side - length)) for length in pixels.shape[:2]] + [(0, 0)], "symmetric")
+    tops, lefts = (
+        np.linspace(0, length - side, min(30, 2 * length // side)).astype(int) for length in pixels.shape[:2]
+    )
+    patches = np.array([pixels[top : top + side, left : left + side] for top in tops for left in lefts], np.float32)
+    grains = np.array([patch - cv2.GaussianBlur(patch, (0, 0), 3) for patch in patches])
+    spreads, clipped = (grains @ LUMA).std((1, 2)), abs((patches @ LUMA).mean((1, 2)) - 128) > 112
+    flattest = np.lexsort((spreads, clipped))[:PATCHES_A_PHOTO]
+    return grains[flattest] * np.minimum(1, level / (spreads[flattest] + 1e-6))[:, None, None, None]
+
+
+@dataclass(frozen=True)
+class MeasuredSpec:
+    """The camera's photos are in the data's `sensor` folder. With `clusters`, only those of `cluster` count."""
+
+    method: Literal["blur", "kernelgan"] = "blur"
+    clusters: str | None = None
+    cluster: int = 0
+    share: float = 1.0
+    kind: Literal["measured"] = "measured"
+
+    def _samples(self, files: list[Path], crop: int, device: torch.device) -> list[Sample]:
+        from crispen.sensor.job import Inspect
+
+        job, clusters, samples = Inspect(self.method), self.clusters and load_clusters(Path(self.clusters)), []
+        for file in files:
+            pixels, quality = read_picture(file), stored_quality(file)
+            with suppress(CrispenError):  # too small or flat to tell
+                found = job.measure(pixels)
+                if not clusters or clusters.nearest(found.kernel) == self.cluster:
+                    grains = torch.from_numpy(noise_patches(pixels, crop, found.noise)).permute(0, 3, 1, 2) / 255
+                    kernel, grey = torch.tensor(found.kernel[None]).float(), not np.ptp(pixels[::4, ::4], axis=2).any()
+                    samples.append(Sample(kernel.to(device), grains.float().to(device), quality, grey))
+        return samples
+
+    def source(self, library: Library, crop: int) -> Source:
+        samples = self._samples(library.listed("sensor", picture_files), crop, library.device)
+        if not samples and library.held_out:  # a small cluster may have no photo among the held-out ones
+            samples = self._samples(library.listed("sensor", picture_files, held_out=False), crop, library.device)
+        if not samples:
+            which = f" of cluster {self.cluster}" if self.clusters else ""
+            raise CrispenError(f"there is no photo{which} with enough edges to tell its blur")
+
+        def draw(dice: Dice, count: int) -> Pairs:
+            sample, truth = dice.pick(samples), library.crops(dice, count, SCALE * (crop + 2 * MARGIN))
+            truth = sensor.luma(truth).expand_as(truth) if sample.grey else truth
+            grains = torch.stack([random_turn(dice, dice.pick(sample.grains)) * dice.pick([-1, 1]) for _ in truth])
+            x = optics.trim(sampled(truth, sample.kernel[None]), MARGIN) + grains * dice.each(count, 0.7, 1.3)
+            if sample.quality:
+                x = jpeg(x, x.new_full((count, 1, 1, 1), sample.quality), True, (dice.below(16), dice.below(16)))
+            return Pairs(sensor.to_levels(x), optics.trim(truth, SCALE * MARGIN))
+
+        return draw
