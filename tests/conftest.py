@@ -1,15 +1,20 @@
 import json
+import shutil
 import sys
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pytest
 from hypothesis import settings
-from pictures import page, scene
+from pictures import page, scene, through_lens
 from PIL import Image
+from playwright.sync_api import expect, sync_playwright
 
 from crispen.cli.main import main
+from crispen.sensor.kernels import gaussian
+from crispen.web.server import Server
 
 settings.register_profile("quick", max_examples=15, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
@@ -46,6 +51,42 @@ def cli(tmp_path, monkeypatch, capfd):
 
 
 @pytest.fixture
+def serve():
+    """Serve an app on loopback, and give its link."""
+    running = []
+
+    def start(app):
+        server = Server(app, "127.0.0.1", 0)
+        running.append((server, threading.Thread(target=server.run)))
+        running[-1][1].start()
+        return server.link
+
+    yield start
+    for server, thread in running:
+        server.uvicorn.should_exit = True
+        thread.join()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (program := shutil.which("chromium")):
+        pytest.skip("needs chromium on the path")
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def tab(browser):
+    """A browser's page, on which no script may fail."""
+    tab, errors = browser.new_page(), []
+    tab.on("pageerror", lambda error: errors.append(error))
+    yield tab
+    tab.close()
+    assert not errors
+
+
+@pytest.fixture
 def shared():
     if not SHARED.is_dir():
         pytest.skip("needs the shared data beside the checkout")
@@ -60,6 +101,7 @@ def data(tmp_path_factory):
         shown = scene(192, 192, seed=number)
         pictures = {
             "photos": shown,
+            "sensor": through_lens(gaussian(1.2 + number, 1.2 + number), seed=number),
             "screenshots": page(192, 192, seed=number),
             "captures/shown": shown,
             "captures/photo": (np.roll(shown, 1, 1) * 0.7 + 20).astype(np.uint8),

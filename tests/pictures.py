@@ -71,3 +71,19 @@ def gap(result, original):
 
 def psnr(a, b):
     return 10 * np.log10(255**2 / (np.mean((np.float32(a) - b) ** 2) + 1e-9))
+
+
+def leaves(side, seed=0):
+    """Discs of all sizes over each other, which have a photograph's statistics."""
+    random, pixels = np.random.default_rng(seed), np.full((side, side, 3), 128, np.uint8)
+    for radius in np.sort(4 / np.sqrt(random.uniform(0.001, 1, side * side // 150)))[::-1]:
+        colour = (random.integers(30, 200) + random.integers(0, 40, 3)).tolist()
+        cv2.circle(pixels, random.integers(0, side, 2).tolist(), int(radius), colour, -1, cv2.LINE_AA)
+    return pixels
+
+
+def through_lens(kernel, side=128, seed=0, noise=0):
+    """`leaves`, four times smaller, by the definition of a kernel."""
+    blurred = cv2.filter2D(np.float32(leaves(4 * side, seed)), -1, kernel[::-1, ::-1])
+    small = sum(blurred[y::4, x::4] for y in (1, 2) for x in (1, 2)) / 4
+    return (small + np.random.default_rng(seed).normal(0, noise, (side, side, 1))).clip(0, 255).round().astype(np.uint8)

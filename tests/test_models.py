@@ -18,7 +18,7 @@ from crispen.runtime.model import Traits
 from crispen.runtime.onnx_backend import OnnxModel, choose_device, onnxruntime
 from crispen.runtime.tiling import run_in_strips
 
-RESTORERS = [model.name for model in SHIPPED.values() if model.job]
+RESTORERS = [model.name for model in SHIPPED.values() if model.job and model.name != "routed"]
 
 
 def opened(name, int8=True):
@@ -35,7 +35,7 @@ def test_listed_with_a_card_and_trainable_weights(cli, name):
     assert name in cli("models").out
     card = cli("models", name).out
     assert all(f"## {heading}" in card for heading in ("Training", "Data", "Figures", "Known failures"))
-    assert SHIPPED[name].file(".safetensors").is_file()
+    assert name == "routed" or SHIPPED[name].file(".safetensors").is_file()
 
 
 @pytest.mark.parametrize("int8", [True, False])
@@ -71,7 +71,7 @@ def test_int8_float_and_trainable_weights_are_one_model(name):
     assert psnr(opened(name)(pixels), exact) > 42
 
 
-@pytest.mark.parametrize("name", ["photo", "faithful"])
+@pytest.mark.parametrize("name", ["photo", "faithful", "routed"])
 def test_enlargers_beat_bicubic_on_text(name):
     truth = page(480, 240, size=32)
     small = cv2.resize(truth, (120, 60), interpolation=cv2.INTER_AREA)

@@ -30,7 +30,7 @@ def test_every_recipe_makes_pairs_that_fit_its_network(data, name):
     recipe = load_recipe(name, ["batch = 2", "content.page_count = 8"])
     feeds = [make_feed(recipe, data, torch.device("cpu"), held_out=False) for _ in range(2)]
     feeds[0].batch(0)
-    (inputs, targets), again = (feed.batch(70) for feed in feeds)
+    (inputs, targets, _), again = (feed.batch(70) for feed in feeds)
     assert torch.equal(inputs, again.inputs)
     assert 0 <= inputs.min() <= inputs.max() <= 1
     assert recipe.network.build()(inputs).shape == targets.shape

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from crispen.cli import adapt, capture, demo, models, restore, sensors, serve, training
+from crispen.cli import adapt, capture, demo, judging, models, restore, sensors, serve, training
 from crispen.errors import CrispenError
 
 app = typer.Typer(
@@ -21,6 +21,8 @@ for command in (
     sensors.inspect,
     sensors.cluster,
     adapt.adapt,
+    judging.compare,
+    judging.study,
     serve.serve,
     demo.demo,
     models.models,

@@ -38,6 +38,7 @@ def serve(
 ) -> None:
     """Run both jobs in a browser, and over HTTP."""
     spare_blas_threads()
+    from crispen.enlarge.job import Upscale
     from crispen.runtime.loading import load_model
     from crispen.web.app import make_app
 
@@ -45,6 +46,6 @@ def serve(
     for job, names in models.items():
         load_model(next(iter(names)), job, device)
     for path in model or []:
-        offered = models["screen" if load_model(path, "upscale", device).traits.scale == 1 else "upscale"]
+        offered = models["screen" if Upscale(model=path, device=device).load().traits.scale == 1 else "upscale"]
         offered[path if Path(path).name in offered else Path(path).name] = path
     announce(make_app(models, device), host, port, "crispen")

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
@@ -18,7 +17,7 @@ from crispen.images.picture import Picture, to_vips
 from crispen.images.stream import streamed
 from crispen.images.write import Result
 from crispen.job import Details
-from crispen.runtime.loading import is_routed, load_model, model_identity
+from crispen.runtime.loading import experts_folder, load_model, model_identity
 from crispen.runtime.model import Model
 from crispen.runtime.tiling import Advance, run_in_strips
 
@@ -39,10 +38,10 @@ class Upscale:
         return f"x{self.scale:g}"
 
     def load(self) -> Model:
-        if is_routed(self.model):
+        if folder := experts_folder(self.model):
             from crispen.enlarge.routing import Routed
 
-            return Routed(Path(self.model), self.device)
+            return Routed(folder, self.device)
         return load_model(self.model, self.name, self.device)
 
     def settings(self) -> dict[str, Any]:

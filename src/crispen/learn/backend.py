@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from crispen.errors import CrispenError, UsageError
 from crispen.learn.degrade.pairs import camera_planes
 from crispen.learn.device import choose_device
+from crispen.learn.nets.conditioned import LEAST_NOISE, Conditioned
 from crispen.learn.nets.dpsr import DPSR, DPSRSpec
 from crispen.learn.nets.durcan import DuRCAN
 from crispen.learn.nets.usrnet import USRNet, USRNetSpec
@@ -19,7 +20,7 @@ from crispen.learn.weights import is_ours, load_weights
 from crispen.runtime.model import Model, Traits, from_batch, to_batch
 from crispen.runtime.pooling import Pooled
 
-LEAST_NOISE = 2.0  # levels. An estimated kernel is a little off, and with less they ring
+InformedNetwork = USRNet | DPSR | Conditioned
 
 
 class _Foreign(nn.Module):
@@ -92,9 +93,9 @@ class TorchModel:
 
 @dataclass(frozen=True)
 class Informed:
-    """USRNet and DPSR must be told the kernel and noise, which are measured once for each picture."""
+    """A network that must be told the kernel and noise, which are measured once for each picture."""
 
-    network: USRNet | DPSR
+    network: InformedNetwork
     traits: Traits
     device: str
 
@@ -116,7 +117,7 @@ def load_checkpoint_model(path: Path, device: str = "auto") -> Model:
     if traits is None:
         raise UsageError(f"{path} is not a network that restores pictures")
     network.to(device)
-    if isinstance(network, USRNet | DPSR):
+    if isinstance(network, InformedNetwork):
         return Informed(network, traits, device)
     if isinstance(network, DuRCAN) and traits.pools:
         return Pooled(partial(_on_arrays, network.with_means, device), traits)

@@ -70,7 +70,7 @@ class Discriminator(nn.Module):
 def _interest(pixels: np.ndarray) -> np.ndarray:
     down, across = (abs(np.pad(slope[5:-5, 5:-5], 5)) for slope in np.gradient(pixels @ LUMA))
     maps = [np.hypot(down, across), *(slope > np.percentile(slope, 97) for slope in (down, across))]
-    return cv2.blur(sum(one / max(one.sum(), 1e-9) for one in maps).astype(np.float32), (5, 5))
+    return cv2.blur(np.sum([one / max(one.sum(), 1e-9) for one in maps], 0, np.float32), (5, 5))
 
 
 def _corners(interest: np.ndarray, side: int, count: int, random: np.random.Generator) -> np.ndarray:
@@ -138,7 +138,7 @@ def as_kernel(taps: np.ndarray) -> np.ndarray:
     taps = (taps - 0.75 * np.sort(taps.ravel())[-41]).clip(0)
     spread = np.zeros((2 * TAPS - 1,) * 2)
     spread[::2, ::2] = taps
-    twice = F.conv_transpose2d(*(torch.from_numpy(part)[None, None] for part in (spread, taps)))[0, 0].numpy()
+    twice = F.conv_transpose2d(torch.tensor(spread[None, None]), torch.tensor(taps[None, None]))[0, 0].numpy()
     kernel = np.ascontiguousarray(twice[::-1, ::-1], np.float32)
     moments = cv2.moments(kernel)
     centre = (moments["m10"] / moments["m00"], moments["m01"] / moments["m00"])

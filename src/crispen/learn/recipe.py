@@ -22,6 +22,7 @@ from crispen.learn.degrade.screen import ScreenSpec
 from crispen.learn.degrade.tone import ToneSpec
 from crispen.learn.nets.blur import BlurNetSpec
 from crispen.learn.nets.borrowed import RCANSpec, RRDBSpec
+from crispen.learn.nets.conditioned import ConditionedSpec
 from crispen.learn.nets.dpsr import DPSRSpec
 from crispen.learn.nets.durcan import DuRCANSpec
 from crispen.learn.nets.edsr import EDSRSpec
@@ -40,7 +41,8 @@ from crispen.learn.training.optimisers import OptimiserSpec
 PACKAGED = Path(__file__).parent / "recipes"
 
 RestorerSpec = UNetSpec | DuRCANSpec | SRCNNSpec | VDSRSpec | EDSRSpec | RCANSpec | RRDBSpec | EnhanceNetSpec
-NetworkSpec = RestorerSpec | USRNetSpec | DPSRSpec | ToneNetSpec | FinderSpec | BlurNetSpec
+InformedSpec = USRNetSpec | DPSRSpec | ConditionedSpec
+NetworkSpec = RestorerSpec | InformedSpec | ToneNetSpec | FinderSpec | BlurNetSpec
 SourceSpec = (
     CameraSpec | ScreenSpec | ToneSpec | CapturesSpec | ScenesSpec | BlurSpec | BicubicSpec | BlurredSpec | MeasuredSpec
 )
@@ -86,14 +88,14 @@ class Recipe:
             raise UsageError("crop, batch, reuse and the sources' total share must be above 0")
         if self.crop % self.network.multiple:
             raise UsageError(f"crop must be a multiple of {self.network.multiple} for this network")
-        if self.is_informed and not all(isinstance(source, BicubicSpec | BlurredSpec) for source in self.sources):
-            raise UsageError("this network is told the kernel and noise, so its sources must be bicubic or blurred")
+        if self.is_informed and {source.kind for source in self.sources} - {"bicubic", "blurred", "measured"}:
+            raise UsageError("this network is told the kernel, so its sources must be bicubic, blurred or measured")
         if self.ddgan and (self.is_informed or not self.network.traits or self.crop * self.network.traits.scale % 8):
             raise UsageError("DD-GAN needs a blind restorer whose result's side is a multiple of 8")
 
     @property
     def is_informed(self) -> bool:
-        return isinstance(self.network, USRNetSpec | DPSRSpec)
+        return isinstance(self.network, InformedSpec)
 
     def inputs(self, pairs: Pairs) -> list[Tensor | None]:
         """What the network is called with."""

@@ -26,6 +26,7 @@ SHIPPED = {
     for model in (
         Shipped("photo", "upscale", "The default enlarger: crisp, without garbling."),
         Shipped("faithful", "upscale", "Adds no texture: for documents, evidence and measurement."),
+        Shipped("routed", "upscale", "Sends each image to an expert for its kind of blur."),
         Shipped("screen", "screen", "Removes moiré, noise and blur from a photo of a screen."),
         Shipped("screen-tone", None, "Corrects that photo's exposure, cast and shading."),
         Shipped("screen-finder", None, "Finds the screen in the photo."),

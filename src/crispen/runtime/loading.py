@@ -38,8 +38,10 @@ def model_file(name: str, job: str) -> Path:
     raise UsageError(f"{name} is neither a model's file or folder, nor a model for {job}: {', '.join(suited)}")
 
 
-def is_routed(name: str) -> bool:
-    return name not in SHIPPED and Path(name, CLUSTERS).is_file()
+def experts_folder(name: str) -> Path | None:
+    """Where a routed model's clusters and experts lie; None for any other model."""
+    folder = SHIPPED[name].file("") if name in SHIPPED else Path(name)
+    return folder if (folder / CLUSTERS).is_file() else None
 
 
 def model_identity(name: str, job: str) -> str:

@@ -33,6 +33,6 @@ class Pooled:
         tiles, model = [tile for row in tile_rows(pixels, self.traits) for tile in row], self
         for which in range(self.traits.pools if tiles[1:] else 0):
             maps = ((model._run(padded(tile.pixels, self.traits))[1][which], tile) for tile in tiles)
-            total = sum(features[:, tile.rows, tile.columns].sum((1, 2), dtype=float) for features, tile in maps)
+            total = np.sum([features[:, tile.rows, tile.columns].sum((1, 2), float) for features, tile in maps], 0)
             model = replace(model, means=(*model.means, total / pixels[..., 0].size))
         return model

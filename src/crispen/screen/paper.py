@@ -7,11 +7,27 @@ from crispen.fitting import monomials, robust_fit
 from crispen.screen.flatten import size_of
 
 GRID = 96
+REACH = 4
 DARKEST_PAPER = 200
 MOST_TINT = 36
 TOLERANCE = 4
 NO_PAGE, PAGE = 0.35, 0.5  # shares of the picture that are bare paper
 LEAST_INK = 0.004
+
+
+def _paper(samples: np.ndarray, pale: np.ndarray) -> np.ndarray:
+    """The paper's colour everywhere. Its shading is told from slopes, in which a pale panel's edge is an outlier."""
+    terms = monomials((np.indices((GRID, GRID), np.float32).transpose(1, 2, 0) + 0.5) * 2 / GRID - 1, 4)
+
+    def neighbours(plane: np.ndarray, combine: np.ufunc) -> np.ndarray:
+        return np.vstack([combine(turned[REACH:], turned[:-REACH]) for turned in (plane, plane.swapaxes(0, 1))])
+
+    slopes = neighbours(terms, np.subtract), neighbours(samples, np.subtract)
+    shading = terms @ robust_fit(*slopes, neighbours(pale, np.logical_and) + 1e-6, TOLERANCE / 2)
+    level = (samples - shading).mean(2)
+    brightest = pale & (abs(level - np.quantile(level[pale], 0.75, method="nearest")) < 1.5 * TOLERANCE)
+    guess = shading + np.median((samples - shading)[brightest], 0)
+    return terms @ robust_fit(terms, np.where(brightest[..., None], samples, guess), brightest + 0.1, TOLERANCE)
 
 
 def whiten_paper(pixels: np.ndarray) -> np.ndarray:
@@ -20,10 +36,7 @@ def whiten_paper(pixels: np.ndarray) -> np.ndarray:
     pale = (samples.min(2) > DARKEST_PAPER) & (np.ptp(samples, axis=2) < MOST_TINT)
     if pale.mean() < NO_PAGE:
         return pixels
-    terms = monomials((np.indices((GRID, GRID), np.float32).transpose(1, 2, 0) + 0.5) * 2 / GRID - 1, 4)
-    paper = terms @ robust_fit(terms, samples, pale.astype(float), TOLERANCE)
-    # Fit again to the brighter part, so that pale panels and table rows stay darker than the page.
-    paper = terms @ robust_fit(terms, samples, pale * np.where((samples - paper).mean(2) > -1, 1, 0.05), TOLERANCE)
+    paper = _paper(samples, pale)
     bare = pale & (abs(samples - paper).max(2) < 2 * TOLERANCE)
     # Ink lies in among the paper, unlike the land under a pale sky.
     among_paper = cv2.blur(bare.astype(np.float32), (7, 7)) > 0.6

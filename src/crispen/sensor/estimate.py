@@ -29,7 +29,7 @@ def _edge_counts(tiles: np.ndarray) -> np.ndarray:
     """Steps between 4×4 blocks that stand out from the tile's own grain."""
     blocks = tiles.reshape(-1, TILE // 4, 4, TILE // 4, 4).mean((2, 4))
     grain = np.median(abs(np.diff(tiles[:, ::4])).reshape(len(tiles), -1), 1)[:, None, None]
-    return sum((abs(np.diff(blocks, axis=axis)) > 5 + 1.5 * grain).sum((1, 2)) for axis in (1, 2))
+    return np.add(*((abs(np.diff(blocks, axis=axis)) > 5 + 1.5 * grain).sum((1, 2)) for axis in (1, 2)))
 
 
 def telling_tiles(pixels: np.ndarray) -> np.ndarray:

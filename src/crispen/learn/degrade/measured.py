@@ -15,7 +15,7 @@ from crispen.learn.content.library import Library, picture_files, random_turn, r
 from crispen.learn.degrade import optics, sensor
 from crispen.learn.degrade.blur import MARGIN, sampled
 from crispen.learn.degrade.jpeg import jpeg, stored_quality
-from crispen.learn.degrade.pairs import Pairs, Source
+from crispen.learn.degrade.pairs import Pairs, Source, camera_planes
 from crispen.learn.dice import Dice
 from crispen.sensor.clusters import load_clusters
 from crispen.sensor.kernels import LUMA, SCALE
@@ -28,6 +28,7 @@ class Sample:
     """What one photo tells of its camera. `quality` is its JPEG quality, if it has one."""
 
     kernel: Tensor
+    noise: float
     grains: Tensor
     quality: float | None
     grey: bool
@@ -67,7 +68,7 @@ class MeasuredSpec:
                 if not clusters or clusters.nearest(found.kernel) == self.cluster:
                     grains = torch.from_numpy(noise_patches(pixels, crop, found.noise)).permute(0, 3, 1, 2) / 255
                     kernel, grey = torch.tensor(found.kernel[None]).float(), not np.ptp(pixels[::4, ::4], axis=2).any()
-                    samples.append(Sample(kernel.to(device), grains.float().to(device), quality, grey))
+                    samples.append(Sample(kernel.to(device), found.noise, grains.float().to(device), quality, grey))
         return samples
 
     def source(self, library: Library, crop: int) -> Source:
@@ -81,10 +82,13 @@ class MeasuredSpec:
         def draw(dice: Dice, count: int) -> Pairs:
             sample, truth = dice.pick(samples), library.crops(dice, count, SCALE * (crop + 2 * MARGIN))
             truth = sensor.luma(truth).expand_as(truth) if sample.grey else truth
-            grains = torch.stack([random_turn(dice, dice.pick(sample.grains)) * dice.pick([-1, 1]) for _ in truth])
+            grains = torch.stack(
+                [random_turn(dice, dice.pick(sample.grains.unbind())) * dice.pick([-1, 1]) for _ in truth]
+            )
             x = optics.trim(sampled(truth, sample.kernel[None]), MARGIN) + grains * dice.each(count, 0.7, 1.3)
             if sample.quality:
                 x = jpeg(x, x.new_full((count, 1, 1, 1), sample.quality), True, (dice.below(16), dice.below(16)))
-            return Pairs(sensor.to_levels(x), optics.trim(truth, SCALE * MARGIN))
+            camera = camera_planes(sample.kernel.expand(count, -1, -1, -1), x.new_tensor(sample.noise))
+            return Pairs(sensor.to_levels(x), optics.trim(truth, SCALE * MARGIN), camera)
 
         return draw

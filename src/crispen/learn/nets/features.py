@@ -18,14 +18,19 @@ def packed_file(data: Path, name: str) -> Path:
     return data / "features" / f"{name}.safetensors"
 
 
-def feature_network(name: str, layers: tuple[str, ...], data: Path) -> nn.Module:
-    """A timm model cut off after `layers`. Its weights come from the data folder if packed there, else from the hub."""
+def feature_network(
+    name: str, layers: tuple[str, ...], data: Path | None = None, whole: Path | None = None
+) -> nn.Module:
+    """A timm model cut off after `layers`, with weights packed in `data`, or from the file `whole`, or from the hub."""
     import timm
+    from timm.models.vgg import ConvMlp  # its branch on the size cannot be traced
     from torchvision.models.feature_extraction import create_feature_extractor
 
-    packed = packed_file(data, name)
+    packed = packed_file(data, name) if data and packed_file(data, name).is_file() else None
     try:
-        model = timm.create_model(name, pretrained=not packed.is_file()).eval()
+        model = timm.create_model(name, pretrained=not (packed or whole)).eval()
+        if whole:
+            model.load_state_dict(load_file(whole))
     except Exception as error:
         raise CrispenError(
             f"the feature network {name} could not be loaded: {str(error).strip().splitlines()[0]}"
@@ -34,9 +39,9 @@ def feature_network(name: str, layers: tuple[str, ...], data: Path) -> nn.Module
         if isinstance(module, nn.ReLU):
             module.inplace = False  # or a layer taken before its ReLU would be overwritten
     try:
-        network = create_feature_extractor(model, list(layers))
+        network = create_feature_extractor(model, list(layers), tracer_kwargs={"leaf_modules": [ConvMlp]})
     except ValueError as error:
         raise UsageError(f"{name} lacks one of the layers {', '.join(layers)}") from error
-    if packed.is_file():
+    if packed:
         network.load_state_dict(load_file(packed))
     return network.eval().requires_grad_(False)

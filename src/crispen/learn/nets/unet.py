@@ -4,6 +4,7 @@ It has only convolutions, ReLU and additions, which run well in int8, and no glo
 so a tile with enough margin gives exactly the pixels of the whole picture.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -101,9 +102,9 @@ class UNet(nn.Module):
             for parameter in self.tail.parameters():
                 parameter.mul_(0.02)
 
-    def features(self, x: Tensor) -> Tensor:
+    def features(self, x: Tensor, steer: Callable[[Tensor], Tensor] = lambda first: first) -> Tensor:
         """All that may run in int8."""
-        x, skips = self.encoders[0](self.head(2 * x - 1)), []
+        x, skips = steer(self.encoders[0](self.head(2 * x - 1))), []
         for down, encoder in zip(self.downs, list(self.encoders)[1:], strict=True):
             skips.append(x)
             x = encoder(down(x))
@@ -112,7 +113,10 @@ class UNet(nn.Module):
         return F.relu(self.neck(x), inplace=True)
 
     def forward(self, x: Tensor) -> Tensor:
-        correction = self.tail(self.features(x)).float()
+        return self.finished(x, self.features(x))
+
+    def finished(self, x: Tensor, features: Tensor) -> Tensor:
+        correction = self.tail(features).float()
         if self.spec.scale == 1:
             return x + F.pixel_shuffle(correction, self.spec.fold)
         with torch.autocast(x.device.type, enabled=False):  # bf16 would band the picture itself

@@ -17,13 +17,11 @@ from torch import Tensor, nn
 
 from crispen.atomic import atomic_write
 from crispen.errors import CrispenError
-from crispen.learn.backend import load_network
+from crispen.learn.backend import InformedNetwork, load_network
 from crispen.learn.nets.blur import BlurNet
-from crispen.learn.nets.dpsr import DPSR
 from crispen.learn.nets.durcan import DuRCAN
 from crispen.learn.nets.tone import ToneNet
 from crispen.learn.nets.unet import UNet
-from crispen.learn.nets.usrnet import USRNet
 from crispen.learn.recipe import Recipe
 from crispen.learn.schema import parse
 from crispen.learn.training.quantise import ByteUNet, quantise
@@ -126,8 +124,10 @@ def _prepared(network: nn.Module, fixed_side: int | None) -> tuple[nn.Module, In
     def picture(height: int, width: int) -> Tensor:
         return torch.rand(1, 3, height, width, generator=generator)
 
-    if isinstance(network, USRNet | DPSR):
-        raise CrispenError("USRNet and DPSR cannot be exported; --model takes their checkpoints as they are")
+    if isinstance(network, InformedNetwork):
+        raise CrispenError(
+            "a network that is told the kernel cannot be exported; --model takes its checkpoint as it is"
+        )
     if isinstance(network, DuRCAN) and network.attention:
         means = torch.rand(2, network.head.out_channels, generator=generator)
         return _DuRCANOnTile(network), lambda height, width: (

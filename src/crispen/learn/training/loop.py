@@ -15,6 +15,7 @@ from crispen.errors import CrispenError, UsageError
 from crispen.learn.content.library import Library
 from crispen.learn.device import channels_last, choose_device, has_fast_bf16
 from crispen.learn.dice import Dice
+from crispen.learn.nets.conditioned import ConditionedSpec
 from crispen.learn.recipe import Recipe
 from crispen.learn.training.checkpoint import Stateful, Tally, load_checkpoint, save_checkpoint
 from crispen.learn.training.critics import off_grid
@@ -68,9 +69,10 @@ class Run:
         self.held_out = make_feed(recipe, data, self.accelerator.device, True)
 
     def _start_from(self, weights: Weights) -> None:
-        if weights.spec != self.recipe.network:
+        wanted = self.recipe.network
+        if weights.spec not in (wanted, wanted.blind if isinstance(wanted, ConditionedSpec) else wanted):
             raise UsageError(f"{self.recipe.start} is another network than the recipe's: {weights.spec}")
-        self.network.load_state_dict(weights.tensors)
+        self.network.load_state_dict(weights.tensors, strict=weights.spec == wanted)
         self.earlier = weights.history
 
     def spent(self) -> float:

@@ -1,0 +1,29 @@
+"""What `crispen adapt PHOTOS` gains on unusual simulated cameras, against true pictures that it never sees."""
+
+import subprocess
+import sys
+
+from cameras import UNUSUAL
+from lab import Lab, enlarger, print_row, scored
+
+from crispen.evaluate.judge import Judge
+from crispen.runtime.catalogue import ONNX
+
+
+def main() -> None:
+    lab = Lab(__doc__, minutes=10.0, content="")
+    content = ["--content", lab.options.content] if lab.options.content else []
+    for name, camera in UNUSUAL.items():
+        photos, model = lab.work / name / "photos", lab.work / name / "model"
+        camera.shoot_all(lab.scenes(20), photos)
+        if not (model / ONNX).exists():
+            words = ["adapt", photos, "-o", model, "--minutes", str(lab.options.minutes), *content]
+            if subprocess.run([sys.executable, "-m", "crispen", *words]).returncode:
+                continue
+        shots = camera.shoot_all(lab.test_pictures, lab.work / name / "test")
+        psnr = scored({"before": enlarger("faithful"), "after": enlarger(model)}, shots, Judge(False))["psnr"]
+        print_row(name, f"{psnr['before'].mean:.2f}", f"{psnr['after'].gain:+.2f} ± {psnr['after'].gain_margin:.2f}")
+
+
+if __name__ == "__main__":
+    main()

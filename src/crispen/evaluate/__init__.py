@@ -1,0 +1,1 @@
+"""Judge models: figures, side-by-side reports and blind votes."""
