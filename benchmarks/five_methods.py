@@ -30,15 +30,19 @@ METHODS = {
 
 
 def main() -> None:
-    lab = Lab(__doc__, minutes=4.0)
+    lab = Lab(__doc__, minutes=3.0)
     data, judge = lab.data_with("data", {"cctv": USUAL["cctv"]}), Judge(True, download=True)
     for name, (camera, changes, critics) in METHODS.items():
         changes = [*SMALL, *changes, "objective.l1 = 1"]
-        first = [*changes, "critics = []", f"budget.minutes = {lab.options.minutes * (1 - CRITICISED * bool(critics))}"]
+        first = [
+            *changes,
+            "critics = []",
+            f"budget.core_minutes = {lab.options.minutes * (1 - CRITICISED * bool(critics))}",
+        ]
         model = lab.trained(f"{name}-first" if critics else name, load_recipe(name, first), data)
         if critics:
             gentle = ["optimiser = { adam_rate = 0.0002, muon_rate = 0.0005 }", f"critics = [{', '.join(critics)}]"]
-            second = [*changes, *gentle, f"budget.minutes = {lab.options.minutes * CRITICISED}"]
+            second = [*changes, *gentle, f"budget.core_minutes = {lab.options.minutes * CRITICISED}"]
             model = lab.trained(name, load_recipe(name, second, str(model)), data)
         shots = camera.shoot_all(lab.test_pictures, lab.work / "test" / name)
         table = scored({"bicubic": enlarger("bicubic"), name: enlarger(model)}, shots, judge)

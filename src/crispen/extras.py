@@ -1,4 +1,4 @@
-"""The door to code that needs the `train` extra."""
+"""The door to code that needs an extra."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,11 +7,11 @@ from crispen.errors import CrispenError
 
 
 @contextmanager
-def needs_train_extra(purpose: str) -> Iterator[None]:
+def needs_extra(purpose: str, extra: str = "train") -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
         raise CrispenError(
-            f"{purpose} needs crispen's train extra ({error.name} is missing): "
-            'run pip install ".[train]" in the folder that you installed crispen from'
+            f"{purpose} needs crispen's {extra} extra ({error.name} is missing): "
+            f'run pip install ".[{extra}]" in the folder that you installed crispen from'
         ) from error

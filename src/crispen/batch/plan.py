@@ -11,12 +11,10 @@ from pathlib import Path
 from crispen.batch.inputs import Input, find_inputs
 from crispen.batch.outcome import Outcome, failure
 from crispen.errors import CrispenError, UsageError
-from crispen.images.formats import BY_SUFFIX, MOST_PIXELS_OUT, READABLE_SUFFIXES, WRITTEN, Format, format_named
+from crispen.images.formats import BY_SUFFIX, MOST_PIXELS_OUT, PDF, READABLE_SUFFIXES, WRITTEN, Format, format_named
 from crispen.images.header import Header, read_header
 from crispen.images.record import Record, make_record, read_record
 from crispen.job import Job
-
-PDF = Format("pdf", (".pdf",), 65_500, stacks=True)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from crispen.atomic import atomic_write
 from crispen.batch.outcome import Outcome, failure
-from crispen.batch.plan import PDF, Plan, Task, is_done, record_for
+from crispen.batch.plan import Plan, Task, is_done, record_for
 from crispen.batch.survey import overlapped
 from crispen.errors import CancelledError, CrispenError
+from crispen.images.formats import PDF
 from crispen.images.header import Header
 from crispen.images.read import read_picture
 from crispen.images.write import Result, write_result

@@ -11,7 +11,7 @@ from crispen.cli.progress import Progress, say
 from crispen.cli.restore import Overwrite
 from crispen.cli.training import TorchDevice
 from crispen.errors import CrispenError, UsageError
-from crispen.extras import needs_train_extra
+from crispen.extras import needs_extra
 
 
 def adapt(
@@ -39,7 +39,7 @@ def adapt(
         raise UsageError(f"{source} is not a folder")
     if (paired := is_pair_set(source)) and content:
         raise UsageError("--content is for photos; pairs bring their own pictures")
-    with needs_train_extra("adapting"):
+    with needs_extra("adapting"):
         from crispen.learn.adapt.camera import adapt_camera
         from crispen.learn.adapt.screen import adapt_screen
         from crispen.learn.adapt.workshop import Workshop

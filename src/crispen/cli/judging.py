@@ -94,4 +94,4 @@ def study(
             for model, one in verdict.strengths.items()
         ]
         print_table(["model", "votes", "strength", "95% interval"], rows)
-    say(f"{len(votes)} votes of {verdict.raters} raters; the report is {comparison / 'study.html'}")
+    say(f"votes: {len(votes)}; raters: {verdict.raters}; the report is {comparison / 'study.html'}")

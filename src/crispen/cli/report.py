@@ -3,17 +3,21 @@
 import json
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from crispen.batch.inputs import Input, find_inputs
 from crispen.batch.outcome import Outcome
-from crispen.batch.plan import Destination, make_plan
+from crispen.batch.plan import Destination, Plan, make_plan
 from crispen.batch.run import Runner
 from crispen.batch.survey import Made, survey
 from crispen.cli.progress import Progress, printable, say
+from crispen.extras import needs_extra
 from crispen.job import Job
+from crispen.runtime.tiling import Advance
 
 
 class Teller:
@@ -55,15 +59,27 @@ def print_table(heads: Sequence[object], rows: Sequence[Sequence[object]]) -> No
         print(name.ljust(first), *map(str.rjust, values, widths), sep="  ")
 
 
-def run_and_report(paths: Sequence[Path], job: Job, destination: Destination, as_json: bool) -> int:
+def _outcomes_here(plan: Plan, job: Job, advance: Advance) -> Generator[Outcome, None, None]:
+    return Runner(plan, job, advance).outcomes()
+
+
+def run_and_report(
+    paths: Sequence[Path], job: Job, destination: Destination, as_json: bool, scheduler: str | None = None
+) -> int:
     """Returns the exit status."""
     started = time.monotonic()
+    if scheduler:  # its workers are in other folders
+        with needs_extra("--scheduler", "dask"):
+            from crispen.batch.machines import outcomes_on_cluster
+        paths, output = [path.absolute() for path in paths], destination.output
+        destination = replace(destination, output=output and output.absolute())
+    carry_out = partial(outcomes_on_cluster, scheduler) if scheduler else _outcomes_here
     job.load()
     plan, teller = make_plan(paths, job, destination), Teller(as_json)
     count = sum(len(task.inputs) for task in plan.tasks)
     title = f"{count} image{'s' * (count != 1)}, about {sum(task.pixels for task in plan.tasks) / 1e6:,.0f} MP out"
     alone = count + len(plan.settled) == 1
-    with Progress(title) as progress, closing(Runner(plan, job, progress.advance).outcomes()) as outcomes:
+    with Progress(title) as progress, closing(carry_out(plan, job, progress.advance)) as outcomes:
         for outcome in outcomes:
             teller.tell(outcome)
             if alone and outcome.output:

@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from crispen.runtime.catalogue import SHIPPED
+
 Inputs = Annotated[list[Path], Argument(metavar="IN...", help="Image files, or folders of them.", readable=False)]
 Output = Annotated[
     Path | None, Option("--output", "-o", help="A file for one input, else a folder. Default: beside the input.")
@@ -20,6 +22,7 @@ ModelName = Annotated[
 ]
 FormatName = Annotated[str | None, Option(metavar="NAME", help="png, jpeg, tiff, webp, avif, gif or bmp.")]
 Device = Annotated[str, Option(metavar="NAME", help="auto, cpu, cuda, coreml or directml.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, with shared storage.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace existing results.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object for each input.")]
 
@@ -29,6 +32,10 @@ def spare_blas_threads() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+def _as_workers_know_it(model: str, scheduler: str | None) -> str:
+    return str(Path(model).absolute()) if scheduler and model not in SHIPPED and Path(model).exists() else model
+
+
 def upscale(
     inputs: Inputs,
     output: Output = None,
@@ -36,6 +43,7 @@ def upscale(
     model: ModelName = "photo",
     format: FormatName = None,
     device: Device = "auto",
+    scheduler: Scheduler = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
@@ -45,9 +53,8 @@ def upscale(
     from crispen.cli.report import run_and_report
     from crispen.enlarge.job import Upscale
 
-    raise typer.Exit(
-        run_and_report(inputs, Upscale(scale, model, device), Destination(output, format, overwrite), as_json)
-    )
+    job = Upscale(scale, _as_workers_know_it(model, scheduler), device)
+    raise typer.Exit(run_and_report(inputs, job, Destination(output, format, overwrite), as_json, scheduler))
 
 
 def screen(
@@ -63,6 +70,7 @@ def screen(
     model: ModelName = "screen",
     format: FormatName = None,
     device: Device = "auto",
+    scheduler: Scheduler = None,
     overwrite: Overwrite = False,
     as_json: AsJson = False,
 ) -> None:
@@ -76,5 +84,6 @@ def screen(
     from crispen.screen.geometry import parse_corners, parse_size
     from crispen.screen.job import RestoreScreen
 
+    model = _as_workers_know_it(model, scheduler)
     job = RestoreScreen(parse_corners(corners), not no_crop, parse_size(size), tone, model, device)
-    raise typer.Exit(run_and_report(inputs, job, Destination(output, format, overwrite, burst), as_json))
+    raise typer.Exit(run_and_report(inputs, job, Destination(output, format, overwrite, burst), as_json, scheduler))

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from crispen.cli.progress import Progress, say
 from crispen.cli.restore import Overwrite
 from crispen.errors import CrispenError, UsageError
-from crispen.extras import needs_train_extra
+from crispen.extras import needs_extra
 
 if TYPE_CHECKING:
     from crispen.learn.training.loop import Run
@@ -36,7 +36,7 @@ def train(
     """Train a model. The same command again resumes the run."""
     if minutes is not None and steps is not None:
         raise UsageError("give --minutes or --steps, not both")
-    with needs_train_extra("training"):
+    with needs_extra("training"):
         from crispen.learn.device import use_threads
         from crispen.learn.recipe import load_recipe
         from crispen.learn.training.experts import expert_recipes
@@ -81,7 +81,7 @@ def export(
         raise UsageError(f"the output must end in .onnx, unlike {output}")
     if output.exists() and not overwrite:
         raise CrispenError(f"{output} exists; --overwrite replaces it")
-    with needs_train_extra("exporting"):
+    with needs_extra("exporting"):
         from crispen.learn.training.export import export_model
 
         for line in export_model(model, output, data):
@@ -94,7 +94,7 @@ def pack(
     megabytes: Annotated[float, Option(min=1, help="The most that it may hold.")] = 40,
 ) -> None:
     """Shrink training data, with fonts and the feature network, to take to a machine that has no network."""
-    with needs_train_extra("packing"):
+    with needs_extra("packing"):
         from crispen.learn.pack import make_pack
 
         say(make_pack(data, output, megabytes))

@@ -9,7 +9,7 @@ from crispen.errors import CrispenError
 from crispen.evaluate.comparison import Scores
 from crispen.evaluate.metrics import consistency, fidelity
 from crispen.evaluate.niqe import OWN, load_pristine
-from crispen.extras import needs_train_extra
+from crispen.extras import needs_extra
 
 
 class Judge:
@@ -25,7 +25,7 @@ class Judge:
         self.distance: Callable[[np.ndarray, np.ndarray], float] | None = None
         if has_truth:
             try:
-                with needs_train_extra("it"):
+                with needs_extra("it"):
                     from crispen.learn.distance import NETWORK, Distance
 
                     self.distance = Distance(download)

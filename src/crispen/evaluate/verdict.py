@@ -42,16 +42,17 @@ def strengths(votes: Sequence[Vote], models: Sequence[str]) -> dict[str, Strengt
         np.unique(keys, return_inverse=True)[1] for keys in zip(*((v.rater, v.case.number) for v in votes), strict=True)
     ]
 
-    def shares(weights: np.ndarray | None) -> np.ndarray:
-        wins = np.bincount(winners, weights, len(models)) + PRIOR_VOTES
+    def shares(weights: np.ndarray | None, prior: np.ndarray | float) -> np.ndarray:
+        wins = np.bincount(winners, weights, len(models)) + prior
         return wins / wins.sum()
 
     def resampled(group: np.ndarray) -> np.ndarray:
         count = group.max() + 1
         return np.bincount(random.integers(count, size=count), minlength=count)[group]
 
-    trials = [shares(resampled(groups[0]) * resampled(groups[1])) for _ in range(RESAMPLES)]
-    figures = np.column_stack([shares(None), *np.quantile(trials, [0.025, 0.975], 0)]).round(4).tolist()
+    priors = random.gamma(PRIOR_VOTES, size=(RESAMPLES, len(models)))  # drawn too, or a few votes would look certain
+    trials = [shares(resampled(groups[0]) * resampled(groups[1]), prior) for prior in priors]
+    figures = np.column_stack([shares(None, PRIOR_VOTES), *np.quantile(trials, [0.025, 0.975], 0)]).round(4).tolist()
     return {model: Strength(int((winners == at).sum()), *figures[at]) for at, model in enumerate(models)}
 
 

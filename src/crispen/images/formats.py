@@ -37,6 +37,10 @@ class Format:
     stacks: bool = False
     animations: bool = False
 
+    def __reduce__(self) -> str:
+        """Formats are told apart by identity, which must survive the trip to a worker."""
+        return self.name.upper()
+
     def objection(self, shape: Shape) -> str | None:
         """Why a result of this shape cannot be stored, if it cannot."""
         if max(shape.width, shape.height) > self.longest_side:
@@ -55,6 +59,7 @@ WEBP = Format("webp", (".webp",), 16_383, animations=True)
 AVIF = Format("avif", (".avif",), 16_384)
 GIF = Format("gif", (".gif",), 65_535, animations=True)
 BMP = Format("bmp", (".bmp",), 1_000_000)
+PDF = Format("pdf", (".pdf",), 65_500, stacks=True)  # only `screen` writes it, and nothing reads it
 FORMATS = {format.name: format for format in (PNG, JPEG, TIFF, WEBP, AVIF, GIF, BMP)}
 BY_SUFFIX = {suffix: format for format in FORMATS.values() for suffix in format.suffixes}
 READABLE_SUFFIXES = {*BY_SUFFIX, ".heic", ".heif", ".hif", ".mpo", ".jfif", ".jpe", ".apng"}

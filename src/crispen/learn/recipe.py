@@ -51,17 +51,24 @@ ObjectiveSpec = PixelSpec | CautiousSpec | MaskSpec | KernelSpec
 
 @dataclass(frozen=True)
 class Budget:
-    """Training ends at `steps` or after `minutes` on the clock; give one of them."""
+    """Give one of them. `minutes` are on the clock; `core_minutes` are of processor time, fair on a busy machine."""
 
     steps: int | None = None
     minutes: float | None = None
+    core_minutes: float | None = None
 
     def __post_init__(self) -> None:
-        if bool(self.steps) == bool(self.minutes):
-            raise UsageError("the budget is a positive number of either steps or minutes")
+        if sum(map(bool, (self.steps, self.minutes, self.core_minutes))) != 1:
+            raise UsageError("the budget is a positive number of either steps or minutes or core_minutes")
 
-    def spent(self, step: int, seconds: float) -> float:
+    def spent(self, step: int, seconds: float, core_seconds: float) -> float:
+        if self.core_minutes:
+            return core_seconds / 60 / self.core_minutes
         return step / self.steps if self.steps else seconds / 60 / (self.minutes or 1)
+
+    def shared_by(self, count: int) -> "Budget":
+        minutes, core_minutes = (whole and whole / count for whole in (self.minutes, self.core_minutes))
+        return Budget(self.steps and max(1, self.steps // count), minutes, core_minutes)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from crispen.digests import digest
 from crispen.errors import CrispenError, UsageError
-from crispen.extras import needs_train_extra
+from crispen.extras import needs_extra
 from crispen.runtime.catalogue import CLUSTERS, ONNX, SHIPPED, TONE, WEIGHTS
 from crispen.runtime.model import Model
 from crispen.runtime.onnx_backend import Graph, load_onnx_model
@@ -18,7 +18,7 @@ def _download(name: str) -> Path:
     parts = name.removeprefix(HUB_PREFIX).split("/", 2)
     if len(parts) < 3:
         raise UsageError(f"a Hugging Face model is named {HUB_PREFIX}OWNER/REPOSITORY/FILE, not {name}")
-    with needs_train_extra("a model from Hugging Face"):
+    with needs_extra("a model from Hugging Face"):
         from huggingface_hub import hf_hub_download
     try:
         return Path(hf_hub_download("/".join(parts[:2]), parts[2]))
@@ -57,7 +57,7 @@ def model_identity(name: str, job: str) -> str:
 def _load(path: Path, modified: int, device: str) -> Model:
     if path.suffix.lower() == ".onnx":
         return load_onnx_model(path, device)
-    with needs_train_extra(f"{path.name}, a PyTorch checkpoint,"):
+    with needs_extra(f"{path.name}, a PyTorch checkpoint,"):
         from crispen.learn.backend import load_checkpoint_model
 
         return load_checkpoint_model(path, device)

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from crispen.errors import UsageError
-from crispen.extras import needs_train_extra
+from crispen.extras import needs_extra
 from crispen.images.formats import PNG, Format, Shape
 from crispen.images.header import Header
 from crispen.images.picture import Metadata, Picture, to_vips
@@ -44,7 +44,7 @@ class Inspect:
     def load(self) -> Clusters:
         load_stage("blur")
         if self.model == "kernelgan":
-            with needs_train_extra("KernelGAN"):
+            with needs_extra("KernelGAN"):
                 import crispen.learn.kernelgan  # noqa: F401
         return load_clusters(self.clusters) if self.clusters else BUILT_IN
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from crispen.errors import UsageError
 from crispen.learn.degrade.measured import MeasuredSpec
-from crispen.learn.recipe import Budget, Recipe
+from crispen.learn.recipe import Recipe
 from crispen.runtime.catalogue import CLUSTERS
 from crispen.sensor.clusters import load_clusters
 
@@ -18,8 +18,7 @@ def expert_recipes(recipe: Recipe, clusters_path: Path, folder: Path) -> dict[Pa
     if kept.exists() and not np.array_equal(load_clusters(kept).centres, clusters.centres):
         raise UsageError(f"{folder} holds experts for other clusters; choose another folder")
     clusters.save(kept)
-    count, whole = len(clusters.centres), recipe.budget
-    budget = Budget(whole.steps and max(1, whole.steps // count), whole.minutes and whole.minutes / count)
+    budget = recipe.budget.shared_by(count := len(clusters.centres))
     source = next((one for one in recipe.sources if isinstance(one, MeasuredSpec)), MeasuredSpec())
     sources = [replace(source, clusters=str(kept), cluster=number) for number in range(count)]
     return {folder / str(one.cluster): replace(recipe, budget=budget, sources=(one,)) for one in sources}

@@ -76,7 +76,7 @@ class Run:
         self.earlier = weights.history
 
     def spent(self) -> float:
-        return self.recipe.budget.spent(self.tally.steps, self.tally.seconds)
+        return self.recipe.budget.spent(self.tally.steps, self.tally.seconds, self.tally.core_seconds)
 
     def _step(self) -> torch.Tensor:
         pairs = self.feed.batch(self.tally.steps)
