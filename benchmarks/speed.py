@@ -1,22 +1,24 @@
-"""Time the installed command as a whole process, and the Python call, with peak memory: python benchmarks/speed.py"""
+"""Time each job through the command (whole process, with peak memory), Python and HTTP: python benchmarks/speed.py"""
 
 import os
+import re
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
+from collections.abc import Callable
+from functools import partial
 from importlib import resources
 from multiprocessing import Process
 from pathlib import Path
+from urllib.request import urlopen
 
 from PIL import Image
 
 REPEATS = 3
-API = (
-    "import sys, time, crispen; call = getattr(crispen, sys.argv[1]); call(sys.argv[2]);"
-    "start = time.perf_counter(); call(sys.argv[2]); print(time.perf_counter() - start)"
-)
+CALLS = (("upscale", "folder/0.jpg"), ("upscale", "540p.png"), ("screen", "12mp.jpg"))
 
 
 def whole_process(command: list[str]) -> tuple[float, float]:
@@ -27,6 +29,32 @@ def whole_process(command: list[str]) -> tuple[float, float]:
     if status:
         sys.exit(f"{' '.join(command)} failed")
     return time.perf_counter() - start, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def warm_seconds(call: Callable[[], object]) -> float:
+    call()
+    return statistics.median(timeit.repeat(call, number=1, repeat=2 * REPEATS + 1))
+
+
+def time_calls() -> None:
+    """From a file to a file, both ways."""
+    import crispen
+
+    print("\n| Job | Python, seconds | HTTP, seconds |\n|---|---|---|")
+    with subprocess.Popen(["crispen", "serve", "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
+        link = re.search(r"http\S+", server.stderr.readline())[0]
+
+        def post(job: str, file: str) -> None:
+            with urlopen(f"{link}api/{job}", Path(file).read_bytes()) as answer:
+                Path("answer").write_bytes(answer.read())
+
+        try:
+            for job, file in CALLS:
+                function = crispen.upscale if job == "upscale" else crispen.restore_screen
+                direct = warm_seconds(partial(function, file, output="direct", overwrite=True))
+                print(f"| `{job} {file}` | {direct:.3f} | {warm_seconds(partial(post, job, file)):.3f} |", flush=True)
+        finally:
+            server.terminate()
 
 
 def make_inputs() -> None:
@@ -51,6 +79,9 @@ def main() -> None:
         "screen 12mp.jpg -o out.png",
         "screen burst --burst -o out.png",
         "screen burst -o out.pdf",
+        "inspect 12mp.jpg",
+        "cluster folder -o clusters",
+        "compare folder --models bicubic,photo -o comparison",
     ]
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
@@ -62,9 +93,7 @@ def main() -> None:
             command = ["crispen", *words.split(), *(["--overwrite"] if "-o" in words else [])]
             seconds, megabytes = zip(*(whole_process(command) for _ in range(REPEATS)), strict=True)
             print(f"| `crispen {words}` | {statistics.median(seconds):.2f} | {max(megabytes):.0f} |", flush=True)
-        for function, file in (("upscale", "540p.png"), ("restore_screen", "12mp.jpg")):
-            warm = float(subprocess.check_output([sys.executable, "-c", API, function, file]))
-            print(f'| `crispen.{function}("{file}")`, second call | {warm:.2f} | |')
+        time_calls()
 
 
 if __name__ == "__main__":

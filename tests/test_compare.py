@@ -5,9 +5,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+import pyvips
 from hypothesis import given
 from hypothesis import strategies as st
 from pictures import leaves, load, save, scene
+from PIL import Image
 
 from crispen.evaluate.comparison import Case, open_comparison
 from crispen.evaluate.metrics import bicubic, fidelity
@@ -105,3 +107,37 @@ def test_a_large_image_is_judged_on_its_middle_and_a_broken_model_is_named(cli):
 def test_refusals(cli, words, cause):
     save(scene(), "in/a.png")
     assert cli("compare", "in", *words).refused(cause, status=2)
+
+
+def test_twelve_bit_frames_score_as_their_eight_bit_twins(cli):
+    grey = leaves(120)[..., 1].copy()
+    grey[:4], grey[4:8] = 0, 255
+    save(grey, "in/eight/a.png")
+    save(grey.astype(np.uint16) * 16, "in/twelve/a.tif")
+    cli("compare", "in", "--truth", "in", "--models", "bicubic", "-o", "out")
+    assert means("out")["twelve", "bicubic", "psnr"] == means("out")["eight", "bicubic", "psnr"]
+
+
+@pytest.mark.parametrize("orientation", [3, 6])
+def test_a_tool_that_ignores_rotation_and_profile_is_not_punished(cli, orientation):
+    (exif := Image.Exif())[0x0112] = orientation
+    save(scene(), "in/a.png", exif=exif, icc_profile=bytes(pyvips.Image.profile_load("p3")))
+    save(bicubic(scene(), 4), "other/ax4.png")
+    assert cli("compare", "in", "--models", "other", "-o", "out").status == 0
+    assert means("out")[None, "other", "consistency"] > 38
+
+
+def test_inputs_are_the_users_pictures_and_a_failed_run_keeps_the_last(cli):
+    for name in ("in/a.jpg", "in/a.png", "elsewhere/b.png"):
+        save(scene(), name)
+    cli("upscale", "in", "-o", "results/mine")
+    cli("upscale", "elsewhere", "-o", "results/mine")
+    cli("upscale", "in")
+    Path("in/linked").symlink_to(Path("elsewhere").absolute())
+    Path("elsewhere/loop").symlink_to(Path("in").absolute())
+    for output in ("in/first", "second"):
+        assert cli("compare", "in", "--models", "results", "-o", output).status == 0
+    assert cli("compare", "in", "--models", "elsewhere", "-o", "second", "--overwrite").status == 1
+    kept = open_comparison(Path("second"))
+    assert [case.name for case in kept.cases] == ["a.jpg", "a.png", "linked/b.png"]
+    assert all(kept.result(case, "results").is_file() for case in kept.cases)

@@ -1,5 +1,10 @@
 import io
 import json
+import os
+import re
+import signal
+import subprocess
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -99,3 +104,14 @@ def test_a_shared_server_needs_its_secret_and_cleans_up(app):
         assert [client.get(path).status_code for path in ("/", "/?key=x", "/?key=word", "/")] == [401, 401, 200, 200]
         assert client.post("/api/photos", content=encoded(scene())).status_code == 201
     assert not app.state.desk.folder.exists()
+
+
+def test_a_closed_terminal_leaves_no_uploads(tmp_path):
+    command, environment = [sys.executable, "-m", "crispen", "serve", "--port", "0"], os.environ | {"TMPDIR": tmp_path}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as server:
+        try:
+            link = re.search(r"http\S+", server.stderr.readline())[0]
+            assert httpx.post(f"{link}api/photos", content=encoded(scene()), timeout=60).status_code == 201
+        finally:
+            server.send_signal(signal.SIGHUP)
+    assert not list(tmp_path.glob("crispen-*"))

@@ -92,7 +92,8 @@ def test_a_newer_study_is_refused(cli, folder):
 
 def test_voting_by_keyboard_and_resuming(folder, serve, tab):
     tab.goto(serve(ballot(study := Study(folder))))
-    tab.keyboard.type("<b>script\n")
+    tab.get_by_label("Your name").fill("<b>script")
+    tab.keyboard.press("Enter")
     expect(tab.locator("#count")).to_have_text(f"<b>script: 0 of {IMAGES} done")
     tab.keyboard.press("2")
     expect(tab.locator("#vote")).to_be_enabled()

@@ -1,24 +1,41 @@
-"""Make a run's weights a shipped model: python tools/ship.py NAME RUN_FOLDER DATA_FOLDER. Then update its card."""
+"""Make a run's weights a shipped model: python tools/ship.py NAME RUN_FOLDER DATA_FOLDER. Then update its card.
 
+Experts ship as ONNX alone, since a few minutes' training makes them again.
+"""
+
+import shutil
 import sys
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
 from crispen.learn.training.export import export_model
 from crispen.learn.weights import load_weights
-from crispen.runtime.catalogue import SHIPPED
+from crispen.runtime.catalogue import CLUSTERS, ONNX, SHIPPED, WEIGHTS
+from crispen.sensor.clusters import load_clusters
 
 
-def main(name: str, run: str, data: str) -> None:
-    weights, model = load_weights(Path(run, "weights.safetensors")), SHIPPED[name]
+def ship(run: Path, trainable: Path, onnx: Path, data: Path) -> None:
+    weights = load_weights(run / WEIGHTS)
     # Filters are stored in 16 bits, which halves the package.
     tensors = {key: tensor.half() if tensor.ndim == 4 else tensor for key, tensor in weights.tensors.items()}
-    replace(weights, tensors=tensors).save(model.file(".safetensors"))
-    for line in export_model(name, model.file(".onnx"), Path(data)):
+    replace(weights, tensors=tensors).save(trainable)
+    for line in export_model(str(trainable), onnx, data):
         print(line)
     for entry in weights.history:
         print(f"{entry['steps']} steps, {entry['core_seconds'] / 3600:.2f} core-hours, {entry['figures']}")
 
 
+def main(name: str, run: Path, data: Path) -> None:
+    model = SHIPPED[name]
+    if not (run / CLUSTERS).is_file():
+        return ship(run, model.file(".safetensors"), model.file(".onnx"), data)
+    shutil.rmtree(folder := model.file(""), ignore_errors=True)
+    (clusters := load_clusters(run)).save(folder / CLUSTERS)
+    with tempfile.TemporaryDirectory() as scratch:
+        for number in map(str, range(len(clusters.centres))):
+            ship(run / number, Path(scratch, WEIGHTS), folder / number / ONNX, data)
+
+
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main(sys.argv[1], *map(Path, sys.argv[2:]))

@@ -49,6 +49,11 @@ def write_file(path: Path, content: str | bytes) -> None:
         draft.write_bytes(content if isinstance(content, bytes) else content.encode(errors="replace"))
 
 
+def is_claimed(folder: Path) -> bool:
+    """Whether it holds results. A draft that a kill left behind has the same prefix, and a suffix."""
+    return any(not mark.suffix for mark in folder.glob(".crispen-*"))
+
+
 def claim_folder(folder: Path, command: str, overwrite: bool) -> None:
     """Results go into a new or empty folder; with `overwrite`, also into one that the same command made."""
     mark = folder / f".crispen-{command}"

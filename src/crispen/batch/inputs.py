@@ -10,6 +10,7 @@ from crispen.batch.outcome import Outcome
 from crispen.digests import digest
 from crispen.images.formats import READABLE_SUFFIXES
 from crispen.images.record import read_record
+from crispen.reports import is_claimed
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,18 @@ class Input:
         return self.place.parts[0] if len(self.place.parts) > 1 else self.path.absolute().parent.name
 
 
-def _walk(folder: Path, output: Path | None, failures: list[Outcome]) -> Iterator[Path]:
-    """Hidden files, such as the `._` twins that macOS leaves, are not the user's pictures."""
+def _walk(folder: Path, output: Path | None, failures: list[Outcome], follow_links: bool) -> Iterator[Path]:
+    """Hidden files, such as the `._` twins that macOS leaves, are not the user's pictures. Nor are our reports."""
 
     def unreadable(error: OSError) -> None:
         failures.append(Outcome(Path(error.filename), error=error.strerror))
 
-    for parent, folders, files in os.walk(folder, onerror=unreadable):
-        folders[:] = sorted(name for name in folders if name[0] != "." and Path(parent, name).resolve() != output)
+    def is_wanted(inner: Path) -> bool:
+        is_loop = inner.is_symlink() and any(inner.resolve() == outer.resolve() for outer in inner.absolute().parents)
+        return inner.name[0] != "." and inner.resolve() != output and not is_loop and not is_claimed(inner)
+
+    for parent, folders, files in os.walk(folder, onerror=unreadable, followlinks=follow_links):
+        folders[:] = sorted(name for name in folders if is_wanted(Path(parent, name)))
         for name in sorted(files):
             if name[0] != "." and Path(name).suffix.lower() in READABLE_SUFFIXES:
                 yield Path(parent, name)
@@ -53,7 +58,9 @@ def _without_results(inputs: list[Input], job: str, output: Path | None) -> list
     return [item for item in inputs if item.path not in results]
 
 
-def find_inputs(paths: Sequence[Path], job: str, output: Path | None) -> tuple[list[Input], list[Outcome]]:
+def find_inputs(
+    paths: Sequence[Path], job: str, output: Path | None, follow_links: bool = False
+) -> tuple[list[Input], list[Outcome]]:
     """The images, each once, and the folders that could not be listed or hold none."""
     found: dict[str, Input] = {}
     failures: list[Outcome] = []
@@ -61,7 +68,9 @@ def find_inputs(paths: Sequence[Path], job: str, output: Path | None) -> tuple[l
     for path in paths:
         if os.path.isdir(path):  # noqa: PTH112  (Path.is_dir raises where access is denied)
             top = Path(path.resolve().name if len(paths) > 1 else "")
-            items = [Input(file, top / file.relative_to(path), False) for file in _walk(path, output, failures)]
+            items = [
+                Input(file, top / file.relative_to(path), False) for file in _walk(path, output, failures, follow_links)
+            ]
             if not (items := _without_results(items, job, output)):
                 failures.append(Outcome(path, error=f"the folder holds no images, other than results of crispen {job}"))
         else:

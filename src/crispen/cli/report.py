@@ -40,7 +40,7 @@ class Teller:
             print(json.dumps(outcome.row()), flush=True)
 
     def inputs(self, paths: Sequence[Path], job: str, output: Path | None = None) -> list[Input]:
-        inputs, failures = find_inputs(paths, job, output)
+        inputs, failures = find_inputs(paths, job, output, follow_links=True)
         for outcome in failures:
             self.tell(outcome)
         return inputs

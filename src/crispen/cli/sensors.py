@@ -66,7 +66,7 @@ def cluster(
     job.load()
     claim_folder(output, "cluster", overwrite)
     found = list(
-        teller.survey("inspecting", inputs, job.name, lambda path: job.measure(own_rgb(read_file(path).pages[0])))
+        teller.survey("inspecting", inputs, "upscale", lambda path: job.measure(own_rgb(read_file(path).pages[0])))
     )
     clusters, scores = find_clusters([one.kernel for _, one in found], count)
     members = [Member(item.path, item.source, one, clusters.nearest(one.kernel)) for item, one in found]

@@ -1,5 +1,6 @@
 """`crispen serve`."""
 
+import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -27,6 +28,8 @@ def announce(app: "FastAPI", host: str, port: int, what: str, secret: str | None
 
         segno.make(server.link).terminal(sys.stderr, compact=True)
     say(f"{what}: {server.link}  (Ctrl+C stops it)")
+    if hasattr(signal, "SIGHUP"):  # a closed terminal, after which the uploads must go too
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     server.run()
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -38,7 +39,7 @@ class Entrant:
 
 def _entrant(word: str) -> Entrant:
     label, _, name = ("", "", word) if Path(word).exists() or "=" not in word else word.partition("=")
-    path, results = Path(name), None
+    path, results = Path(name := os.path.expanduser(name)), None  # noqa: PTH111  (hf:... is no path)
     if name != BICUBIC and not experts_folder(name):
         if name not in SHIPPED and path.is_dir() and not any((path / file).is_file() for file in (ONNX, WEIGHTS)):
             results = path
@@ -53,7 +54,7 @@ def _entrant(word: str) -> Entrant:
 def parse_entrants(lists: Sequence[str]) -> list[Entrant]:
     """Names or paths between commas, each with LABEL= before it if wanted."""
     words = [word.strip() for text in lists for word in ([text] if Path(text).exists() else text.split(","))]
-    entrants = [_entrant(os.path.expanduser(word)) for word in words if word]  # noqa: PTH111  (most are no paths)
+    entrants = [_entrant(word) for word in words if word]
     uses = Counter(entrant.label for entrant in entrants)
     entrants = [replace(entrant, label=entrant.name) if uses[entrant.label] > 1 else entrant for entrant in entrants]
     if not entrants or len({entrant.label for entrant in entrants}) < len(entrants):
@@ -67,6 +68,7 @@ def _load(job: Upscale) -> None:
 
 
 def _enlarge(job: Upscale, source: Path, target: Path) -> float:
+    _load(job)
     pixels, started = view_file(source), time.perf_counter()
     if job.model == BICUBIC:
         result = bicubic(pixels, job.scale)
@@ -83,15 +85,15 @@ class Booth:
 
     def __init__(self, job: Upscale) -> None:
         self.job, self.megabytes = job, 0.0
-        deaf = (signal.SIGINT, signal.SIG_IGN)
-        self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), signal.signal, deaf)
 
     def __enter__(self) -> Self:
+        deaf = (signal.SIGINT, signal.SIG_IGN)
+        self._pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), signal.signal, deaf)
         self._process = psutil.Process(self._pool.submit(os.getpid).result())
         return self
 
     def __exit__(self, *exception: object) -> None:
-        if self._process.is_running():
+        with suppress(psutil.NoSuchProcess):
             self._process.kill()
         self._pool.shutdown()
 
@@ -103,6 +105,8 @@ class Booth:
                 self.megabytes = max(self.megabytes, self._process.memory_info().rss / 1e6)
             return future.result()
         except (BrokenProcessPool, psutil.NoSuchProcess) as error:
+            self.__exit__()
+            self.__enter__()  # for the images after this one
             raise CrispenError("the model's process died, perhaps for lack of memory") from error
 
     def load(self) -> None:

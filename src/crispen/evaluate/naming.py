@@ -10,7 +10,7 @@ from pathlib import Path
 from crispen.batch.inputs import Input, find_inputs
 from crispen.pairs.pairset import TAG
 
-BOUNDARY = re.compile(r"[-_. (@]|(?<=\d)x(?=\d)|$")
+BOUNDARY = re.compile(r"[-_. (@]|x(?=\d)|$")
 
 
 @dataclass(frozen=True)
@@ -25,24 +25,28 @@ def _folded(name: Path | str) -> str:
     return unicodedata.normalize("NFC", str(name)).casefold()
 
 
+def _owners(file: Input, named: dict[str, list[Input]], folders: set[str]) -> list[Input]:
+    name, parent = _folded(file.path.name), _folded(file.place.parent)
+    for end in reversed(list(BOUNDARY.finditer(name))):
+        alike = named.get(name[: end.start()], [])
+        if owners := [item for item in alike if parent not in folders or _folded(item.place.parent) == parent]:
+            return owners
+    return []
+
+
 def find_partners(inputs: Sequence[Input], folder: Path) -> Partners:
     """A file belongs to the input with the longest name that its own begins with: a_out.png to a.jpg.
 
-    Tags such as x4 and _LR are ignored. Sub-folders must agree, unless the file lies in none.
+    Tags such as x4 and _LR are ignored. A file in a sub-folder that the inputs have too belongs to one of those.
     """
     named: dict[str, list[Input]] = defaultdict(list)
     for item in inputs:
-        for name in {item.path.name, item.path.stem, TAG.sub("", item.path.stem)}:
-            named[_folded(name)].append(item)
-    claims, strays = defaultdict(list), {}
-    for file in find_inputs([folder], "compare", None)[0]:
-        stem, parent = _folded(file.path.stem), _folded(file.place.parent)
-        owners: list[Input] = []
-        for end in reversed(list(BOUNDARY.finditer(stem))):
-            alike = named.get(stem[: end.start()], [])
-            beside = [item for item in alike if _folded(item.place.parent) == parent]
-            if owners := beside or (alike if parent == "." else []):
-                break
+        path = item.path
+        for name in set(map(_folded, (path.name, f"{path.stem}-{path.suffix[1:]}", path.stem, TAG.sub("", path.stem)))):
+            named[name].append(item)
+    claims, strays, folders = defaultdict(list), {}, {_folded(item.place.parent) for item in inputs}
+    for file in find_inputs([folder], "compare", None, follow_links=True)[0]:
+        owners = _owners(file, named, folders)
         if len(owners) == 1:
             claims[owners[0].path].append(file.path)
         else:

@@ -23,11 +23,11 @@ def value_range(planes: np.ndarray) -> tuple[float, float]:
     return float(low), float(max(high - low, (int(planes.max()) - int(planes.min())) / 16, 1))
 
 
-def own_rgb(page: np.ndarray) -> np.ndarray:
+def own_rgb(page: np.ndarray, stretch: tuple[float, float] | None = None) -> np.ndarray:
     """A page as the enlarger sees it: its own values in 8 bits, with 16 bits stretched to their range."""
     if page.dtype == np.uint16:
         colour = page[..., : 3 if page.shape[2] > 2 else 1]
-        low, span = value_range(colour)
+        low, span = stretch or value_range(colour)
         page = ((colour - np.float32(low)) * np.float32(255 / span) + 0.5).clip(0, 255).astype(np.uint8)
     return plain_rgb(page)
 

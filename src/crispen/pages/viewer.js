@@ -146,7 +146,7 @@ class Viewer {
       if (event.ctrlKey || event.metaKey || event.altKey) return;
       if (ARROWS[event.key]) this.#pan(ARROWS[event.key].map(step => -60 * step));
       else if (factor) this.zoomBy(factor);
-      else if (event.key === "f" || event.key === "t") this.zoomTo(event.key === "t" ? 1 : null);
+      else if (/^[ft]$/i.test(event.key)) this.zoomTo(event.key.toLowerCase() === "t" ? 1 : null);
       else return;
       event.preventDefault();
     };

@@ -62,7 +62,7 @@ def _finished(desk: Desk, id: str) -> downloads.Finished:
 
 
 async def _queued(desk: Desk, work: Callable[..., T], *arguments: Any) -> T:
-    return await asyncio.wrap_future(desk.pool.submit(work, *arguments))
+    return await asyncio.wrap_future(desk.errands.submit(work, *arguments))
 
 
 async def _receive(request: Request, desk: Desk, name: str) -> Photo:

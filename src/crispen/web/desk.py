@@ -77,11 +77,14 @@ class Order:
 
 
 class Desk:
-    """All that decodes pixels runs on `pool`, which is what bounds memory however many requests come at once."""
+    """All that decodes pixels runs on two pools, which is what bounds memory however many requests come at once.
+
+    Previews and bundles have one of their own, so that they do not wait behind the jobs.
+    """
 
     def __init__(self) -> None:
         self.folder = Path(tempfile.mkdtemp(prefix="crispen-"))
-        self.pool = ThreadPoolExecutor(WORKERS)
+        self.pool, self.errands = ThreadPoolExecutor(WORKERS), ThreadPoolExecutor(1)
         self.photos: dict[str, Photo] = {}
         self.orders: dict[str, Order] = {}
 
@@ -111,5 +114,6 @@ class Desk:
     def close(self) -> None:
         for order in list(self.orders.values()):
             self.cancel(order)
-        self.pool.shutdown(cancel_futures=True)
+        for pool in (self.pool, self.errands):
+            pool.shutdown(cancel_futures=True)
         shutil.rmtree(self.folder, ignore_errors=True)

@@ -10,6 +10,7 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from crispen.errors import CrispenError, UsageError
 from crispen.images.header import reason
@@ -29,7 +30,7 @@ def _refusal(request: Request, error: Exception) -> JSONResponse:
 def new_app(**options: Any) -> FastAPI:
     """Without FastAPI's documentation pages, which load scripts from the internet."""
     app = FastAPI(title="crispen", docs_url=None, redoc_url=None, **options)
-    for kind in (HTTPException, RequestValidationError, CrispenError, OSError):
+    for kind in (HTTPException, RequestValidationError, CrispenError, OSError, ClientDisconnect):
         app.add_exception_handler(kind, _refusal)
     return app
 

@@ -6,9 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from crispen.images.header import read_header
-from crispen.images.read import read_picture
-from crispen.images.view import encoded, own_rgb, view_file
+from crispen.images.read import read_file
+from crispen.images.view import encoded, own_rgb
 from crispen.learn.adapt.workshop import Verdict, Workshop, copy_model, hold_back
 from crispen.learn.content.library import HELD_OUT
 from crispen.learn.training.validation import held_out_figures
@@ -25,7 +24,7 @@ JUDGING_BATCHES = 48
 
 
 def _spread(files: Sequence[Path], most: int) -> list[Path]:
-    return list(files[:: -(-len(files) // most) or 1])
+    return [files[index] for index in np.linspace(0, len(files) - 1, min(most, len(files)), dtype=int)]
 
 
 def _cleaned_up(pixels: np.ndarray) -> np.ndarray:
@@ -38,15 +37,12 @@ def _cleaned_up(pixels: np.ndarray) -> np.ndarray:
 def _lay_out(photos: Sequence[Path], clean: Sequence[Path], data: Path) -> None:
     (data / "sensor").mkdir(parents=True)
     for number, file in enumerate(photos):
-        pixels = own_rgb(read_picture(header := read_header(file)).pages[0])
-        if header.kind == "jpeg":  # as it is, for its quality tables and the sensor's own way up
-            shutil.copyfile(file, data / "sensor" / f"{number}.jpg")
-        else:
-            write_file(data / "sensor" / f"{number}.png", encoded(pixels))
-        if not clean:
-            write_file(data / "photos" / f"{number}.png", encoded(_cleaned_up(pixels)))
-    for number, file in enumerate(clean):
-        write_file(data / "photos" / f"{number}.png", encoded(fitted(view_file(file), CLEAN_SIDE)))
+        shutil.copyfile(file, data / "sensor" / f"{number}{file.suffix}")
+    for number, file in enumerate(clean or photos):
+        pixels = own_rgb(read_file(file).pages[0])
+        write_file(
+            data / "photos" / f"{number}.png", encoded(fitted(pixels, CLEAN_SIDE) if clean else _cleaned_up(pixels))
+        )
 
 
 def adapt_camera(photos: Sequence[Path], clean: Sequence[Path], start: str, output: Path, shop: Workshop) -> Verdict:

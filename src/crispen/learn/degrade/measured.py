@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from crispen.errors import CrispenError
-from crispen.learn.content.library import Library, picture_files, random_turn, read_picture
+from crispen.learn.content.library import Library, random_turn
 from crispen.learn.degrade import optics, sensor
 from crispen.learn.degrade.blur import MARGIN, sampled
 from crispen.learn.degrade.jpeg import jpeg, stored_quality
@@ -47,6 +47,14 @@ def noise_patches(pixels: np.ndarray, side: int, level: float) -> np.ndarray:
     return grains[flattest] * np.minimum(1, level / (spreads[flattest] + 1e-6))[:, None, None, None]
 
 
+def _photos(folder: Path) -> list[Path]:
+    from crispen.batch.inputs import find_inputs
+
+    return (
+        [item.path for item in find_inputs([folder], "upscale", None, follow_links=True)[0]] if folder.is_dir() else []
+    )
+
+
 @dataclass(frozen=True)
 class MeasuredSpec:
     """The camera's photos are in the data's `sensor` folder. With `clusters`, only those of `cluster` count."""
@@ -58,11 +66,15 @@ class MeasuredSpec:
     kind: Literal["measured"] = "measured"
 
     def _samples(self, files: list[Path], crop: int, device: torch.device) -> list[Sample]:
+        from crispen.images.header import read_header
+        from crispen.images.read import read_picture
+        from crispen.images.view import own_rgb
         from crispen.sensor.job import Inspect
 
         job, clusters, samples = Inspect(self.method), self.clusters and load_clusters(Path(self.clusters)), []
         for file in files:
-            pixels, quality = read_picture(file), stored_quality(file)
+            pixels = own_rgb(read_picture(header := read_header(file)).pages[0])  # just as `upscale` will see it
+            quality = stored_quality(file) if header.kind == "jpeg" else None
             with suppress(CrispenError):  # too small or flat to tell
                 found = job.measure(pixels)
                 if not clusters or clusters.nearest(found.kernel) == self.cluster:
@@ -72,12 +84,12 @@ class MeasuredSpec:
         return samples
 
     def source(self, library: Library, crop: int) -> Source:
-        samples = self._samples(library.listed("sensor", picture_files), crop, library.device)
+        samples = self._samples(library.listed("sensor", _photos), crop, library.device)
         if not samples and library.held_out:  # a small cluster may have no photo among the held-out ones
-            samples = self._samples(library.listed("sensor", picture_files, held_out=False), crop, library.device)
+            samples = self._samples(library.listed("sensor", _photos, held_out=False), crop, library.device)
         if not samples:
             which = f" of cluster {self.cluster}" if self.clusters else ""
-            raise CrispenError(f"there is no photo{which} with enough edges to tell its blur")
+            raise CrispenError(f"the data's sensor folder has no photo{which} with enough edges to tell its blur")
 
         def draw(dice: Dice, count: int) -> Pairs:
             sample, truth = dice.pick(samples), library.crops(dice, count, SCALE * (crop + 2 * MARGIN))
