@@ -1,5 +1,6 @@
 """What `crispen adapt PHOTOS` gains on unusual simulated cameras, against true pictures that it never sees."""
 
+import shutil
 import subprocess
 import sys
 
@@ -11,15 +12,18 @@ from crispen.runtime.catalogue import ONNX
 
 
 def main() -> None:
-    lab = Lab(__doc__, minutes=10.0, content="")
-    content = ["--content", lab.options.content] if lab.options.content else []
+    lab = Lab(__doc__, minutes=10.0)
+    (content := lab.work / "content").mkdir(parents=True, exist_ok=True)
+    for file in lab.photos(held_out=False)[::5]:
+        shutil.copyfile(file, content / file.name)
     for name, camera in UNUSUAL.items():
         photos, model = lab.work / name / "photos", lab.work / name / "model"
         camera.shoot_all(lab.scenes(20), photos)
         if not (model / ONNX).exists():
-            words = ["adapt", photos, "-o", model, "--minutes", str(lab.options.minutes), *content]
-            if subprocess.run([sys.executable, "-m", "crispen", *words]).returncode:
-                continue
+            words = ["adapt", photos, "-o", model, "--minutes", str(lab.options.minutes), "--content", content]
+            subprocess.run([sys.executable, "-m", "crispen", *words])
+        if not (model / ONNX).exists():  # it has said why
+            continue
         shots = camera.shoot_all(lab.test_pictures, lab.work / name / "test")
         psnr = scored({"before": enlarger("faithful"), "after": enlarger(model)}, shots, Judge(False))["psnr"]
         print_row(name, f"{psnr['before'].mean:.2f}", f"{psnr['after'].gain:+.2f} ± {psnr['after'].gain_margin:.2f}")

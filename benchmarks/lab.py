@@ -42,17 +42,17 @@ class Lab:
         self.data, self.work = self.options.data.resolve(), self.options.work.resolve()
         use_threads(self.options.threads)
 
-    def _photos(self, held_out: bool) -> list[Path]:
+    def photos(self, held_out: bool) -> list[Path]:
         return Library(self.data, ContentSpec(), torch.device("cpu"), held_out).listed("photos", picture_files)
 
     @cached_property
     def test_pictures(self) -> list[np.ndarray]:
         """Those that no run trains on."""
-        return list(map(view_file, self._photos(held_out=True)))
+        return list(map(view_file, self.photos(held_out=True)))
 
     def scenes(self, count: int) -> list[np.ndarray]:
         """Four training photos each, so that a camera's small picture of them is enough to tell its blur."""
-        files, random = self._photos(held_out=False), np.random.default_rng(0)
+        files, random = self.photos(held_out=False), np.random.default_rng(0)
         fours = ([view_file(file)[:512, :512] for file in random.choice(files, 4)] for _ in range(count))
         return [np.vstack([np.hstack(four[:2]), np.hstack(four[2:])]) for four in fours]
 

@@ -19,14 +19,14 @@ from crispen.sensor.estimate import estimate_or_assume
 
 
 def main() -> None:
-    lab = Lab(__doc__, steps=4000, clusters=3, real="")
+    lab = Lab(__doc__, steps=3000, clusters=3, real="")
     every, single = lab.data_with("every", USUAL), lab.data_with("single", {"phone": USUAL["phone"]})
     kernels = [estimate_or_assume(view_file(file)).kernel for file in picture_files(every / "sensor")]
     clusters, _ = find_clusters(kernels, lab.options.clusters)
     clusters.save(lab.work / CLUSTERS)
 
     budget = f"budget.steps = {lab.options.steps}"
-    recipe, experts = load_recipe("routed", [budget]), lab.work / "experts"
+    recipe, experts = load_recipe("routed", [budget, "sources = [{ kind = 'measured' }]"]), lab.work / "experts"
     for folder, part in expert_recipes(recipe, lab.work / CLUSTERS, experts).items():
         lab.trained(folder, part, every)
     conditioned = replace(recipe, network=ConditionedSpec(**asdict(recipe.network) | {"kind": "conditioned"}))

@@ -62,7 +62,7 @@ def test_it_trains_and_its_checkpoint_enlarges(name, data, tmp_path, features, m
 def test_the_noise_pool_takes_the_flat_part_without_its_shading():
     random = np.random.default_rng(0)
     pixels = np.hstack([scene(96, 96), np.linspace(60, 160, 96)[:, None, None] + np.zeros((96, 96, 3))])
-    patches = noise_patches(pixels + random.normal(0, 4, (96, 192, 1)), 24, level=5)
+    patches = noise_patches(pixels + random.normal(0, 4, (96, 192, 1)), 24)
     assert patches.std() == pytest.approx(4, rel=0.1)
 
 
@@ -87,7 +87,10 @@ def test_experts_are_trained_by_cluster_and_images_routed_to_them(cli, data):
 
 
 def test_a_conditioned_network_begins_as_the_blind_one(data, tmp_path):
-    recipe = load_recipe("routed", ["crop = 8", "batch = 2", "content.pages = 0", "budget.steps = 1"])
+    recipe = load_recipe(
+        "routed",
+        ["crop = 8", "batch = 2", "content.pages = 0", "budget.steps = 1", "sources = [{ kind = 'measured' }]"],
+    )
     network = ConditionedSpec(**asdict(recipe.network) | {"kind": "conditioned"})
     loop.Run(replace(recipe, network=network), data, tmp_path, "cpu").train(lambda *_: None)
     assert psnr(*(crispen.upscale(scene(), model=model) for model in (tmp_path, "faithful"))) > 42

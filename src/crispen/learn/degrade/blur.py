@@ -23,12 +23,14 @@ def sampled(truth: Tensor, kernels: Tensor) -> Tensor:
     return F.avg_pool2d(optics.convolve(truth, kernels)[..., 1:, 1:], 2, SCALE)
 
 
-def random_kernels(dice: Dice, count: int, most: float = 5.2, smeared: float = 0.15) -> Tensor:
-    """Round and oval lens blurs, with a standard deviation up to `most`, and some smeared by motion."""
+def random_kernels(dice: Dice, count: int, most: float = 5.2, smeared: float = 0.15, discs: float = 0.2) -> Tensor:
+    """Round and oval lens blurs, with a standard deviation up to `most`, some out of focus, and some smeared by motion."""
     along, across = optics.rotated_grid(dice, count, RADIUS)
     first, second = (0.5 + (most - 0.5) * dice.each(count, 0, 1) ** 0.7 for _ in range(2))
     second = torch.lerp(second, first, dice.each_chance(count, 0.35)).clamp(first / 3, first * 3)
     power = dice.each_log(count, 0.75, 1.6) ** dice.each_chance(count, 0.4)
+    power = torch.lerp(power, dice.each_log(count, 1.8, 5), disc := dice.each_chance(count, discs))
+    first, second = (width * (1 + 0.3 * disc) for width in (first, second))  # a disc of that width is narrower
     kernels = (-((((along / first) ** 2 + (across / second) ** 2) / 2) ** power)).clamp(min=-30).exp()
     smears = optics.shake_kernels(dice, dice.each(count, 4, 22), RADIUS)
     smears = optics.gaussian_blur(smears, dice.between(0.6, 2.2))

@@ -50,7 +50,7 @@ class BlurredSpec:
     def source(self, library: Library, crop: int) -> Source:
         def draw(dice: Dice, count: int) -> Pairs:
             truth = library.crops(dice, count, SCALE * (crop + 2 * MARGIN))
-            kernels = random_kernels(dice, count, self.most_blur, self.smeared)
+            kernels = random_kernels(dice, count, self.most_blur, self.smeared, discs=0)
             small = optics.trim(sampled(truth, kernels), MARGIN)
             return _noisy(dice, small, optics.trim(truth, SCALE * MARGIN), kernels, self.noise)
 

@@ -1,7 +1,7 @@
 """One real camera, as RealSR (Ji et al. 2020) copies it: a pool of its kernels, and patches of its own noise."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -11,7 +11,7 @@ import torch
 from torch import Tensor
 
 from crispen.errors import CrispenError
-from crispen.learn.content.library import Library, random_turn
+from crispen.learn.content.library import Library
 from crispen.learn.degrade import optics, sensor
 from crispen.learn.degrade.blur import MARGIN, sampled
 from crispen.learn.degrade.jpeg import jpeg, stored_quality
@@ -34,8 +34,8 @@ class Sample:
     grey: bool
 
 
-def noise_patches(pixels: np.ndarray, side: int, level: float) -> np.ndarray:
-    """The flattest patches without their shading. What varies by over `level` has texture, and is scaled down."""
+def noise_patches(pixels: np.ndarray, side: int) -> np.ndarray:
+    """The flattest patches, without their shading."""
     pixels = np.pad(pixels, [(0, max(0, side - length)) for length in pixels.shape[:2]] + [(0, 0)], "symmetric")
     tops, lefts = (
         np.linspace(0, length - side, min(30, 2 * length // side)).astype(int) for length in pixels.shape[:2]
@@ -43,8 +43,20 @@ def noise_patches(pixels: np.ndarray, side: int, level: float) -> np.ndarray:
     patches = np.array([pixels[top : top + side, left : left + side] for top in tops for left in lefts], np.float32)
     grains = np.array([patch - cv2.GaussianBlur(patch, (0, 0), 3) for patch in patches])
     spreads, clipped = (grains @ LUMA).std((1, 2)), abs((patches @ LUMA).mean((1, 2)) - 128) > 112
-    flattest = np.lexsort((spreads, clipped))[:PATCHES_A_PHOTO]
-    return grains[flattest] * np.minimum(1, level / (spreads[flattest] + 1e-6))[:, None, None, None]
+    return grains[np.lexsort((spreads, clipped))[:PATCHES_A_PHOTO]]
+
+
+def _without_texture(samples: list[Sample]) -> list[Sample]:
+    """Scale down patches that vary by more than the noise. That is at least what the calmest photos show everywhere.
+
+    The estimate alone misses stripes and clumps, which are the very noise that needs adapting to.
+    """
+    spreads = [sensor.luma(sample.grains).std((1, 2, 3), keepdim=True) + 1e-8 for sample in samples]
+    floor = 1.2 * float(np.quantile([float(spread.min()) for spread in spreads], 0.2)) if samples else 0
+    return [
+        replace(sample, grains=sample.grains * (max(sample.noise / 255, floor) / spread).clamp(max=1))
+        for sample, spread in zip(samples, spreads, strict=True)
+    ]
 
 
 def _photos(folder: Path) -> list[Path]:
@@ -78,10 +90,10 @@ class MeasuredSpec:
             with suppress(CrispenError):  # too small or flat to tell
                 found = job.measure(pixels)
                 if not clusters or clusters.nearest(found.kernel) == self.cluster:
-                    grains = torch.from_numpy(noise_patches(pixels, crop, found.noise)).permute(0, 3, 1, 2) / 255
+                    grains = torch.from_numpy(noise_patches(pixels, crop)).permute(0, 3, 1, 2) / 255
                     kernel, grey = torch.tensor(found.kernel[None]).float(), not np.ptp(pixels[::4, ::4], axis=2).any()
                     samples.append(Sample(kernel.to(device), found.noise, grains.float().to(device), quality, grey))
-        return samples
+        return _without_texture(samples)
 
     def source(self, library: Library, crop: int) -> Source:
         samples = self._samples(library.listed("sensor", _photos), crop, library.device)
@@ -94,9 +106,9 @@ class MeasuredSpec:
         def draw(dice: Dice, count: int) -> Pairs:
             sample, truth = dice.pick(samples), library.crops(dice, count, SCALE * (crop + 2 * MARGIN))
             truth = sensor.luma(truth).expand_as(truth) if sample.grey else truth
-            grains = torch.stack(
-                [random_turn(dice, dice.pick(sample.grains.unbind())) * dice.pick([-1, 1]) for _ in truth]
-            )
+            patches = (dice.pick(sample.grains.unbind()) * dice.pick([-1, 1]) for _ in truth)
+            # Shifted and flipped but never turned, since a sensor's stripes have a direction.
+            grains = torch.stack([one.roll(dice.below(crop), 1).flip(dice.pick([1, 2])) for one in patches])
             x = optics.trim(sampled(truth, sample.kernel[None]), MARGIN) + grains * dice.each(count, 0.7, 1.3)
             if sample.quality:
                 x = jpeg(x, x.new_full((count, 1, 1, 1), sample.quality), True, (dice.below(16), dice.below(16)))

@@ -24,11 +24,13 @@ from crispen.learn.nets.tone import ToneNet
 from crispen.learn.nets.unet import UNet
 from crispen.learn.recipe import Recipe
 from crispen.learn.schema import parse
+from crispen.learn.training.balance import balanced
 from crispen.learn.training.quantise import ByteUNet, quantise
 from crispen.learn.training.quantise_check import check_int8, sample_pairs
 from crispen.learn.weights import is_ours, load_weights
 from crispen.runtime.catalogue import SHIPPED, int8_twin, weights_file
 from crispen.runtime.loading import model_file
+from crispen.runtime.model import to_batch
 from crispen.runtime.onnx_backend import FORMAT, Graph
 from crispen.sensor.kernels import TILE
 
@@ -172,15 +174,19 @@ def export_model(name: str, output: Path, data: Path | None = None) -> Iterator[
 
     if isinstance(network, UNet) and recipe:
         with tempfile.TemporaryDirectory() as scratch, _quietly():
+            pictures = [picture for picture, _ in sample_pairs(recipe, data, seed=0)]
             exported = _to_onnx(
-                ByteUNet(network),
+                ByteUNet(balanced(network, [torch.from_numpy(to_batch(picture)) for picture in pictures])),
                 lambda height, width: (torch.zeros(1, height, width, 3, dtype=torch.uint8),),
                 multiple,
             )
-            pictures = [picture for picture, _ in sample_pairs(recipe, data, seed=0)]
-            content = _stamped(quantise(exported, pictures, Path(scratch)), record)
-            (trial := Path(scratch, "trial.onnx")).write_bytes(content)
-            verdict = check_int8(network, Graph(trial), sample_pairs(recipe, data, seed=1))
+            tests = sample_pairs(recipe, data, seed=1)
+            # Rounding shows most in the finest decoder, so more and more of that is left in float.
+            for spared in (0, *range(3, 2 + 2 * sum(network.spec.blocks_up[:1]), 2)):
+                content = _stamped(quantise(exported, pictures, Path(scratch), spared), record)
+                (trial := Path(scratch, "trial.onnx")).write_bytes(content)
+                if (verdict := check_int8(network, Graph(trial), tests)).passed:
+                    break
         if verdict.passed:
             with atomic_write(int8_twin(output)) as draft:
                 draft.write_bytes(content)

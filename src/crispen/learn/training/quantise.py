@@ -66,8 +66,8 @@ class _Samples:
         return next(self._feeds, None)
 
 
-def _feature_nodes(graph: onnx.GraphProto) -> list[str]:
-    """From the first convolution up to the last layer. That layer and the image skip stay in float."""
+def _feature_nodes(graph: onnx.GraphProto, spared: int) -> list[str]:
+    """From the first convolution on. The last `spared` of them, the last layer and the image skip stay in float."""
     makers = {output: node for node in graph.node for output in node.output}
     wanted, pending = {}, [next(node for node in graph.node if node.op_type == "MatMul").input[0]]
     while pending:
@@ -79,18 +79,20 @@ def _feature_nodes(graph: onnx.GraphProto) -> list[str]:
         ):
             wanted[node.name] = node
             pending += node.input[: 2 if node.op_type == "Add" else 1]
-    return list(wanted)
+    nodes = [node for node in graph.node if node.name in wanted]
+    convolutions = [place for place, node in enumerate(nodes) if node.op_type == "Conv"]
+    return [node.name for node in nodes[: convolutions[-spared] - 1 if spared else None]]
 
 
-def quantise(model: onnx.ModelProto, pictures: Sequence[np.ndarray], scratch: Path) -> onnx.ModelProto:
+def quantise(model: onnx.ModelProto, pictures: Sequence[np.ndarray], scratch: Path, spared: int) -> onnx.ModelProto:
     """Quantise an exported `ByteUNet`, with ranges measured on `pictures`."""
     from onnxruntime import quantization
 
     quantization.quantize_static(
-        model,
+        copy.deepcopy(model),
         scratch / "int8.onnx",
         _Samples(model.graph.input[0].name, pictures),
-        nodes_to_quantize=_feature_nodes(model.graph),
+        nodes_to_quantize=_feature_nodes(model.graph, spared),
         per_channel=True,
         reduce_range=True,  # AVX2 without VNNI saturates on full 8-bit weights
         activation_type=quantization.QuantType.QUInt8,
