@@ -24,7 +24,7 @@ def sampled(truth: Tensor, kernels: Tensor) -> Tensor:
 
 
 def random_kernels(dice: Dice, count: int, most: float = 5.2, smeared: float = 0.15, discs: float = 0.2) -> Tensor:
-    """Round and oval lens blurs, with a standard deviation up to `most`, some out of focus, and some smeared by motion."""
+    """Round and oval blurs with a standard deviation up to `most`: some out of focus, some smeared by motion."""
     along, across = optics.rotated_grid(dice, count, RADIUS)
     first, second = (0.5 + (most - 0.5) * dice.each(count, 0, 1) ** 0.7 for _ in range(2))
     second = torch.lerp(second, first, dice.each_chance(count, 0.35)).clamp(first / 3, first * 3)
