@@ -108,3 +108,8 @@ def test_jobs_load_no_torch_and_turn_telemetry_off(tmp_path):
 def test_help_loads_no_heavy_library():
     script = "import sys, crispen.cli.main; print(sorted({'numpy', 'pyvips', 'onnxruntime', 'PIL'} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_an_icon_keeps_its_colours():
+    icon = np.random.default_rng(0).integers(0, 2, (7, 7, 3), np.uint8) * 255
+    assert abs(crispen.upscale(icon).mean((0, 1)) - icon.mean((0, 1))).max() < 3

@@ -79,7 +79,21 @@ def test_experts_are_trained_by_cluster_and_images_routed_to_them(cli, data):
         "--set",
         "optimiser.adam_rate = 0.01",
     ]
-    done = cli("train", "routed", "--data", data, "--experts", "clusters.json", "--steps", 4, "-o", "mine", *small)
+    done = cli(
+        "train",
+        "routed",
+        "--data",
+        data,
+        "--experts",
+        "clusters.json",
+        "--steps",
+        4,
+        "-o",
+        "mine",
+        *small,
+        "--set",
+        "sources = [{ kind = 'measured' }]",
+    )
     assert done.status == 0, done.err
     for expert, pixels in enumerate(photos):
         same = [np.array_equal(*(crispen.upscale(pixels, model=m) for m in ("mine", f"mine/{n}"))) for n in range(2)]

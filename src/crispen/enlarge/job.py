@@ -19,7 +19,7 @@ from crispen.images.write import Result
 from crispen.job import Details
 from crispen.runtime.loading import experts_folder, load_model, model_identity
 from crispen.runtime.model import Model
-from crispen.runtime.tiling import Advance, run_in_strips
+from crispen.runtime.tiling import SMALLEST_TILE, Advance, run_in_strips
 
 
 @dataclass(frozen=True)
@@ -68,6 +68,9 @@ class Upscale:
         with ExitStack() as streams:
 
             def enlarged(planes: np.ndarray) -> pyvips.Image:
+                if max(width, height) < SMALLEST_TILE:  # a network takes an icon's pixels for noise, and shifts colours
+                    advance(1 / passes)
+                    return _resized(to_vips(planes), Shape(width * scale, height * scale))
                 strips = run_in_strips(Fitted(model, planes), planes, lambda share: advance(share / passes))
                 return streams.enter_context(
                     streamed(strips, width * scale, height * scale, planes.shape[2], planes.dtype)
