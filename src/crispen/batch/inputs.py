@@ -1,6 +1,7 @@
 """From the files and folders that the user named to the images in them."""
 
 import os
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,6 +26,11 @@ class Input:
     def source(self) -> str:
         """The sub-folder that it is in, which stands for the camera that it came from."""
         return self.place.parts[0] if len(self.place.parts) > 1 else self.path.absolute().parent.name
+
+
+def folded(name: Path | str) -> str:
+    """The same for names that are one file on a Mac or on Windows."""
+    return unicodedata.normalize("NFC", str(name)).casefold()
 
 
 def _walk(folder: Path, output: Path | None, failures: list[Outcome], follow_links: bool) -> Iterator[Path]:

@@ -1,14 +1,13 @@
 """Decide each result's name and format, and refuse what cannot work, before any work starts."""
 
 import os
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from crispen.batch.inputs import Input, find_inputs
+from crispen.batch.inputs import Input, find_inputs, folded
 from crispen.batch.outcome import Outcome, failure
 from crispen.errors import CrispenError, UsageError
 from crispen.images.formats import BY_SUFFIX, MOST_PIXELS_OUT, PDF, READABLE_SUFFIXES, WRITTEN, Format, format_named
@@ -78,8 +77,7 @@ def _default_path(item: Input, format: Format, job: Job, folder: Path | None) ->
 
 
 def _folded(path: Path) -> str:
-    """Names that are one file on a Mac or on Windows."""
-    return unicodedata.normalize("NFC", str(path.absolute())).casefold()
+    return folded(path.absolute())
 
 
 def _distinct(paths: list[Path], sources: list[Path]) -> list[Path]:

@@ -9,6 +9,7 @@ from crispen.cli.progress import Progress, say
 from crispen.cli.restore import Overwrite
 from crispen.errors import CrispenError, UsageError
 from crispen.extras import needs_extra
+from crispen.runtime.catalogue import WEIGHTS
 
 if TYPE_CHECKING:
     from crispen.learn.training.loop import Run
@@ -63,7 +64,7 @@ def _train(run: "Run") -> None:
 
         run.train(report)
     if run.accelerator.is_main_process:
-        say(f"the budget is spent; the weights are in {folder / 'weights.safetensors'}")
+        say(f"the budget is spent; the weights are in {folder / WEIGHTS}")
 
 
 def export(

@@ -1,13 +1,12 @@
 """Tell by its name which input a true image or another tool's result belongs to."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from crispen.batch.inputs import Input, find_inputs
+from crispen.batch.inputs import Input, find_inputs, folded
 from crispen.pairs.pairset import TAG
 
 BOUNDARY = re.compile(r"[-_. (@]|x(?=\d)|$")
@@ -21,15 +20,11 @@ class Partners:
     strays: dict[Path, str]
 
 
-def _folded(name: Path | str) -> str:
-    return unicodedata.normalize("NFC", str(name)).casefold()
-
-
 def _owners(file: Input, named: dict[str, list[Input]], folders: set[str]) -> list[Input]:
-    name, parent = _folded(file.path.name), _folded(file.place.parent)
+    name, parent = folded(file.path.name), folded(file.place.parent)
     for end in reversed(list(BOUNDARY.finditer(name))):
         alike = named.get(name[: end.start()], [])
-        if owners := [item for item in alike if parent not in folders or _folded(item.place.parent) == parent]:
+        if owners := [item for item in alike if parent not in folders or folded(item.place.parent) == parent]:
             return owners
     return []
 
@@ -42,9 +37,9 @@ def find_partners(inputs: Sequence[Input], folder: Path) -> Partners:
     named: dict[str, list[Input]] = defaultdict(list)
     for item in inputs:
         path = item.path
-        for name in set(map(_folded, (path.name, f"{path.stem}-{path.suffix[1:]}", path.stem, TAG.sub("", path.stem)))):
+        for name in set(map(folded, (path.name, f"{path.stem}-{path.suffix[1:]}", path.stem, TAG.sub("", path.stem)))):
             named[name].append(item)
-    claims, strays, folders = defaultdict(list), {}, {_folded(item.place.parent) for item in inputs}
+    claims, strays, folders = defaultdict(list), {}, {folded(item.place.parent) for item in inputs}
     for file in find_inputs([folder], "compare", None, follow_links=True)[0]:
         owners = _owners(file, named, folders)
         if len(owners) == 1:

@@ -11,7 +11,7 @@ from crispen.errors import CrispenError
 from crispen.images.header import field, open_with_vips, read_header
 from crispen.images.picture import Picture, to_array, to_vips
 from crispen.images.read import read_file, read_picture
-from crispen.images.view import colour_profile, own_rgb, plain_rgb, srgb_pixels, value_range
+from crispen.images.view import colour_profile, own_rgb, plain_rgb, srgb_pixels, value_range, without_alpha
 
 DIM_SPAN = 2**14  # 16-bit data within this came from a sensor of fewer bits, and would look black
 
@@ -67,7 +67,7 @@ def read_original(path: Path, side: int) -> tuple[Original, np.ndarray]:
     """With its pixels: upright 8-bit sRGB."""
     picture = read_picture(header := read_header(path))
     page, profile = picture.pages[0], colour_profile(picture)
-    used = value_range(page[..., : 3 if page.shape[2] > 2 else 1]) if page.dtype == np.uint16 else None
+    used = value_range(without_alpha(page)) if page.dtype == np.uint16 else None
     stretch = used if used and used[1] <= DIM_SPAN else None
     pixels = srgb_pixels(_levels(picture, stretch), profile)
     orientation = 1 if header.by_pillow else field(open_with_vips(path, header.kind), "orientation", 1)

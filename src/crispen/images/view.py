@@ -16,6 +16,10 @@ def plain_rgb(page: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(page if page.shape[2] == 3 else page.repeat(3, axis=2))
 
 
+def without_alpha(page: np.ndarray) -> np.ndarray:
+    return page[..., : 3 if page.shape[2] > 2 else 1]
+
+
 def value_range(planes: np.ndarray) -> tuple[float, float]:
     """The range that 16-bit data really uses. A few hot pixels are left outside it, and pass through unclipped."""
     step = max(1, int((planes.size / 1e6) ** 0.5))
@@ -26,7 +30,7 @@ def value_range(planes: np.ndarray) -> tuple[float, float]:
 def own_rgb(page: np.ndarray, stretch: tuple[float, float] | None = None) -> np.ndarray:
     """A page as the enlarger sees it: its own values in 8 bits, with 16 bits stretched to their range."""
     if page.dtype == np.uint16:
-        colour = page[..., : 3 if page.shape[2] > 2 else 1]
+        colour = without_alpha(page)
         low, span = stretch or value_range(colour)
         page = ((colour - np.float32(low)) * np.float32(255 / span) + 0.5).clip(0, 255).astype(np.uint8)
     return plain_rgb(page)

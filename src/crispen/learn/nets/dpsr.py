@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from crispen.learn.nets.layers import ResBlock, Skip, conv
-from crispen.learn.nets.spectra import made_periodic, response
+from crispen.learn.nets.spectra import made_periodic, response, with_sampling
 from crispen.learn.nets.unet import cubic
 from crispen.runtime.model import Traits
 from crispen.sensor.kernels import SCALE
@@ -42,8 +42,7 @@ class DPSRSpec:
 def after_bicubic(kernels: Tensor, size: tuple[int, int]) -> Tensor:
     """DPSR's blur follows a bicubic reduction, on the small grid. This is its spectrum for crispen's kernels."""
     taps = cubic((torch.arange(4 * SCALE, device=kernels.device) - 2 * SCALE + 0.5) / SCALE) / SCALE
-    whole = F.avg_pool2d(F.pad(kernels, (1, 1, 1, 1)), 2, 1)
-    return response(whole, size, SCALE) / response(torch.outer(taps, taps), size, SCALE)
+    return response(with_sampling(kernels), size, SCALE) / response(torch.outer(taps, taps), size, SCALE)
 
 
 def deblurred(y: Tensor, guess: Tensor, blur: Tensor, weight: Tensor) -> Tensor:

@@ -19,9 +19,14 @@ def response(kernels: Tensor, size: tuple[int, int], step: int = 1) -> Tensor:
     return waves(size[0]) @ kernels.to(torch.complex64) @ waves(size[1]).T
 
 
+def with_sampling(kernels: Tensor) -> Tensor:
+    """Including the mean over 2×2 entries by which crispen samples after blurring."""
+    return F.avg_pool2d(F.pad(kernels, (1, 1, 1, 1)), 2, 1)
+
+
 def for_decimation(kernels: Tensor) -> Tensor:
     """crispen's kernels as USRNet takes them: for keeping pixels 0, 4, 8..., so 1.5 entries before the centre."""
-    return F.pad(F.avg_pool2d(F.pad(kernels, (1, 1, 1, 1)), 2, 1), (0, 3, 0, 3))
+    return F.pad(with_sampling(kernels), (0, 3, 0, 3))
 
 
 def made_periodic(x: Tensor) -> Tensor:
