@@ -110,3 +110,9 @@ def data(tmp_path_factory):
             (folder / name).mkdir(parents=True, exist_ok=True)
             Image.fromarray(pixels).save(folder / name / f"{number}.png")
     return folder
+
+
+@pytest.fixture
+def tiny():
+    """A recipe that trains in a moment."""
+    return str(Path(__file__).with_name("tiny.toml"))

@@ -1,5 +1,7 @@
 """Test pictures, and ways to compare them."""
 
+import struct
+import zlib
 from pathlib import Path
 
 import cv2
@@ -61,6 +63,18 @@ def save(pixels, path, **options):
 def load(path, mode="RGB"):
     with Image.open(path) as image:
         return np.array(image.convert(mode))
+
+
+def png_that_claims(width, height):
+    content = bytearray(save(scene(), "a.png").read_bytes())
+    content[16:24] = struct.pack(">II", width, height)
+    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
+    Path("a.png").write_bytes(content)
+    return "a.png"
+
+
+def contents(folder, pattern="*"):
+    return {file.relative_to(folder): file.read_bytes() for file in Path(folder).rglob(pattern) if file.is_file()}
 
 
 def gap(result, original):

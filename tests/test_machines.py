@@ -8,17 +8,13 @@ from pathlib import Path
 
 import pytest
 from distributed import LocalCluster
-from pictures import save, scene
+from pictures import contents, save, scene
 
 
 @pytest.fixture(scope="module")
 def cluster():
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         yield cluster
-
-
-def contents(folder):
-    return {file.relative_to(folder): file.read_bytes() for file in Path(folder).rglob("*") if file.is_file()}
 
 
 def test_the_same_bytes_despite_a_killed_worker_and_a_rerun_does_the_rest(cli, cluster):

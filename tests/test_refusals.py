@@ -1,25 +1,15 @@
 """Bad input gets one line that names the cause."""
 
-import struct
 import sys
-import zlib
 from pathlib import Path
 
 import numpy as np
 import pillow_heif
 import pytest
-from pictures import save, scene
+from pictures import png_that_claims, save, scene
 from PIL import Image
 
 from crispen.runtime.onnx_backend import Graph
-
-
-def png_that_claims(width, height):
-    content = bytearray(save(scene(), "a.png").read_bytes())
-    content[16:24] = struct.pack(">II", width, height)
-    content[29:33] = struct.pack(">I", zlib.crc32(content[12:29]))
-    Path("a.png").write_bytes(content)
-    return "a.png"
 
 
 @pytest.mark.parametrize("share", [0.001, 0.6])

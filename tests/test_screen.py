@@ -100,6 +100,11 @@ def test_a_clean_screenshot_passes_through(shown):
     assert psnr(crispen.restore_screen(shown), shown) >= 38
 
 
+def test_a_slanted_screen_gets_its_tone_even_without_moire():
+    photo = on_monitor((page() * 0.7).astype(np.uint8), CORNERS)
+    assert np.median(crispen.restore_screen(photo, corners=CORNERS, size=(320, 180))[40:]) > 245
+
+
 def shots(count, seed=0):
     random = np.random.default_rng(seed)
     places = [CORNERS + random.uniform(-12, 12, (4, 2)) * (number > 0) for number in range(count)]

@@ -8,13 +8,14 @@ from PIL import Image
 
 from crispen.learn.content.captures import in_photo_tone, realigned
 from crispen.learn.content.fonts import find_fonts
+from crispen.learn.content.library import Library
 from crispen.learn.degrade import optics, sensor
 from crispen.learn.degrade.camera import CameraSpec
 from crispen.learn.degrade.jpeg import jpeg
 from crispen.learn.degrade.screen import photograph_screen
 from crispen.learn.dice import Dice
 from crispen.learn.recipe import PACKAGED, load_recipe
-from crispen.learn.training.loop import make_feed
+from crispen.learn.training.feed import make_feed
 
 
 def batch(pixels):
@@ -28,7 +29,7 @@ def levels(x):
 @pytest.mark.parametrize("name", [file.stem for file in sorted(PACKAGED.glob("*.toml"))])
 def test_every_recipe_makes_pairs_that_fit_its_network(data, name):
     recipe = load_recipe(name, ["batch = 2", "content.page_count = 8"])
-    feeds = [make_feed(recipe, data, torch.device("cpu"), held_out=False) for _ in range(2)]
+    feeds = [make_feed(recipe, Library(data, recipe.content, torch.device("cpu"), held_out=False)) for _ in range(2)]
     feeds[0].batch(0)
     (inputs, targets, _), again = (feed.batch(70) for feed in feeds)
     assert torch.equal(inputs, again.inputs)

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -16,21 +17,7 @@ from crispen.learn.recipe import load_recipe
 from crispen.learn.training.loop import Run
 from crispen.learn.weights import load_weights
 
-TINY = """
-crop = 16
-batch = 4
-budget = { steps = 6 }
-network = { kind = "unet", scale = 4, widths = [16, 16], blocks_down = [1, 1], blocks_up = [0] }
-sources = [{ kind = "camera" }]
-objective = { kind = "pixels", ssim = 0.1 }
-"""
 ADVERSARIAL = 'critics = [{ kind = "adversarial", weight = 0.01, width = 8 }]'
-
-
-@pytest.fixture
-def tiny(tmp_path):
-    (tmp_path / "tiny.toml").write_text(TINY)
-    return str(tmp_path / "tiny.toml")
 
 
 @pytest.fixture
@@ -59,7 +46,7 @@ def test_missing_data_is_named(cli, tiny):
     assert cli("train", tiny, "--data", "nowhere").refused("holds no pictures")
 
 
-@pytest.mark.parametrize("changes", [[], ["optimiser.kind = 'adam'"], [ADVERSARIAL]])
+@pytest.mark.parametrize("changes", [[], ["optimiser.kind = 'adam'"], [ADVERSARIAL], ["rounding = 0.8"]])
 def test_a_killed_run_resumes_exactly(tmp_path, tiny, data, changes):
     recipe = load_recipe(tiny, [*changes, "budget.steps = 4", "save_every_seconds = 0"])
 
@@ -106,35 +93,16 @@ def test_train_go_on_export_and_use(cli, tiny, data):
     assert psnr(exported, trained) > 42
 
 
-def test_torchrun_trains_on_two_processes(tmp_path, tiny, data):
-    launch = [
-        sys.executable,
-        "-m",
-        "torch.distributed.run",
-        "--nproc-per-node=2",
-        "--rdzv-backend=c10d",
-        "--rdzv-endpoint=127.0.0.1:0",
-    ]
-    train = [
-        "-m",
-        "crispen",
-        "train",
-        tiny,
-        "--data",
-        data,
-        "-o",
-        tmp_path / "run",
-        "--set",
-        ADVERSARIAL,
-        "--minutes",
-        "0.01",
-    ]
-    done = subprocess.run(
-        [*launch, "--local-addr=127.0.0.1", *train, "--device", "cpu"], capture_output=True, text=True, timeout=300
-    )
-    assert done.returncode == 0, done.stderr
-    assert done.stderr.count("the budget is spent") == 1
-    assert load_weights(tmp_path / "run/weights.safetensors").history[0]["steps"] > 0
+def test_torchrun_checkpoints_and_resumes_an_adversarial_run(tmp_path, tiny, data):
+    launch = "-m torch.distributed.run --nproc-per-node=2 --rdzv-backend=c10d --rdzv-endpoint=127.0.0.1:0"
+    command = [sys.executable, *f"{launch} --local-addr=127.0.0.1 -m crispen train --device cpu".split(), tiny]
+    command += ["--data", data, "-o", tmp_path, "--set", ADVERSARIAL, "--set", "save_every_seconds = 0"]
+    for budget, steps in (("2", ["1", "2"]), ("4", ["3", "4"])):
+        done = subprocess.run([*command, "--steps", budget], capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, done.stderr
+        assert re.findall(r"step (\d+):", done.stderr) == steps
+        assert done.stderr.count("the budget is spent") == 1
+    assert load_weights(tmp_path / "weights.safetensors").history[0]["steps"] == 4
 
 
 def test_a_pack_trains_without_image_libraries_or_downloads(cli, tiny, data, untrained_features):

@@ -2,7 +2,7 @@
 
 import os
 import secrets
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -17,9 +17,20 @@ def _unnamed_file(folder: Path) -> int | None:
     return None
 
 
+def _linked(draft: Path, path: Path, unnamed: int | None) -> bool:
+    """False if the name is taken, or the disk has no links."""
+    with suppress(OSError):
+        os.link(draft, path, src_dir_fd=unnamed)  # any descriptor makes Python follow the link
+        return True
+    return False
+
+
 @contextmanager
-def atomic_write(path: Path) -> Iterator[Path]:
-    """Yield another path to write to; the file takes the name `path` only if the block succeeds."""
+def atomic_write(path: Path, before_replacing: Callable[[], object] = lambda: None) -> Iterator[Path]:
+    """Yield another path to write to; the file takes the name `path` only if the block succeeds.
+
+    If another process has taken the name by then, `before_replacing` is called, and may raise to leave it.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     hidden = path.with_name(f".crispen-{secrets.token_hex(6)}.part")
     unnamed = _unnamed_file(path.parent)
@@ -28,9 +39,11 @@ def atomic_write(path: Path) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        if unnamed is not None:
-            os.link(draft, hidden, src_dir_fd=unnamed)  # any descriptor makes Python follow the link
-        hidden.replace(path)
+        if not _linked(draft, path, unnamed):
+            before_replacing()
+            if unnamed is not None:
+                os.link(draft, hidden, src_dir_fd=unnamed)
+            hidden.replace(path)
     finally:
         if unnamed is not None:
             os.close(unnamed)

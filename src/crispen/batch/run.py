@@ -67,10 +67,9 @@ class Runner:
         return outcomes
 
     def _save(self, task: Task, write: Callable[[Path], None]) -> None:
-        with atomic_write(task.output) as draft:
+        # `is_done` raises if another file has taken the name meanwhile.
+        with atomic_write(task.output, lambda: self.plan.overwrite or is_done(task, self.job)) as draft:
             write(draft)
-            if not self.plan.overwrite:
-                is_done(task, self.job)  # raises if another file took the name meanwhile
 
     def _write(self, task: Task) -> list[Outcome]:
         def store(result: Result) -> None:

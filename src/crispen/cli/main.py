@@ -40,3 +40,6 @@ def main() -> None:
     except (CrispenError, OSError) as error:
         print(f"crispen: {error}", file=sys.stderr)
         sys.exit(getattr(error, "exit_code", 1))
+    except MemoryError:
+        print("crispen: there is not enough memory", file=sys.stderr)
+        sys.exit(1)

@@ -26,7 +26,8 @@ Table = dict[str, dict[str, Mean]]
 """By metric, then by model."""
 
 
-def _margin(values: np.ndarray) -> float | None:
+def margin(values: np.ndarray) -> float | None:
+    """Half of the 95% interval of their mean."""
     count = len(values)
     return round(float(stdtrit(count - 1, 0.975) * values.std(ddof=1) / count**0.5), 5) if count > 1 else None
 
@@ -43,10 +44,10 @@ def summarise(cases: Sequence[Case], models: Sequence[str]) -> Table:
         best, table[name] = max(metric.sign * column.mean() for column in columns.values()), {}
         for model, column in columns.items():
             gains = column - columns[models[0]] if model != models[0] and models[0] in columns else None
-            gain, gain_margin = (None, None) if gains is None else (round(float(gains.mean()), 5), _margin(gains))
+            gain, gain_margin = (None, None) if gains is None else (round(float(gains.mean()), 5), margin(gains))
             is_best = bool(metric.sign * column.mean() == best) and len(having) > 1
             table[name][model] = Mean(
-                round(float(column.mean()), 5), _margin(column), gain, gain_margin, len(whole), is_best
+                round(float(column.mean()), 5), margin(column), gain, gain_margin, len(whole), is_best
             )
     return table
 

@@ -7,6 +7,7 @@ JUMP = 48
 LEAST_JUMPS = 30
 CLIFF_SHARE = 0.08
 CLEAN, PHOTOGRAPHED = 0.5, 1.0
+MOST_SKEW = 3  # pixels
 
 
 def is_rendered(pixels: np.ndarray) -> bool:
@@ -26,6 +27,11 @@ def is_rendered(pixels: np.ndarray) -> bool:
         edges = jumps & (steps[:, 2:-1] <= JUMP)
         shares.append((still & jumps).sum() / max(LEAST_JUMPS, edges.sum()))
     return min(shares) > CLIFF_SHARE
+
+
+def is_askew(corners: np.ndarray | None) -> bool:
+    """Whether any side is neither level nor upright, as none would be in a screenshot."""
+    return corners is not None and bool(abs(corners - np.roll(corners, 1, 0)).min(1).max() > MOST_SKEW)
 
 
 def camera_evidence(flat: np.ndarray, cleaned: np.ndarray) -> float:

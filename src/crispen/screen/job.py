@@ -18,7 +18,7 @@ from crispen.runtime.loading import load_model, model_identity
 from crispen.runtime.model import Model
 from crispen.runtime.tiling import Advance, run_in_strips
 from crispen.screen import burst, geometry
-from crispen.screen.evidence import camera_evidence, is_rendered
+from crispen.screen.evidence import camera_evidence, is_askew, is_rendered
 from crispen.screen.find import find_screen
 from crispen.screen.flatten import blank_unseen, flatten, reduced, size_of
 from crispen.screen.tone import correct_tone
@@ -122,18 +122,20 @@ class RestoreScreen:
                 break
         return min(attempts, key=lambda attempt: len(attempt[0].details.left_out))
 
-    def cleaned(self, flat: np.ndarray, advance: Advance, toned: bool = True) -> np.ndarray:
+    def cleaned(self, flat: np.ndarray, advance: Advance, is_photo: bool | None = None) -> np.ndarray:
+        """Only a photo's tone is corrected. If it is not known to be one or not, the pixels decide."""
         if (model := self.load()).traits.scale > 1:
             return _from_reduced(model, flat, advance)
         result = np.concatenate(list(run_in_strips(model, flat, advance)))
-        return correct_tone(result, toned * self.tone * camera_evidence(flat, result), self.model)
+        evidence = camera_evidence(flat, result) if is_photo is None else is_photo
+        return correct_tone(result, self.tone * evidence, self.model)
 
     def _restored(self, flat: Flattened, profile: bytes | None, advance: Advance) -> np.ndarray:
         pixels = srgb_pixels(flat.pixels, profile)
         if flat.rendered and min(np.divide(flat.photo_size, size_of(pixels))) >= 1:
             advance(1)
             return pixels
-        result = self.cleaned(pixels, advance, toned=not flat.rendered)
+        result = self.cleaned(pixels, advance, False if flat.rendered else is_askew(flat.corners) or None)
         if flat.corners is not None:
             blank_unseen(result, flat.corners, flat.photo_size)
         return result

@@ -107,6 +107,7 @@ def _develop(
     """Some of a camera's steps, in any order, and usually compression last."""
     steps: list[tuple[float, Callable[[Tensor], Tensor]]] = [
         (0.65, lambda x: sensor.add_noise(dice, x, noise)),
+        (0.25, lambda x: sensor.add_blotches(dice, x, noise**0.7)),
         (0.1, lambda x: sensor.through_bayer(dice, x)),
         (0.1, lambda x: sensor.smooth_chroma(dice, x)),
         (sharpening, lambda x: sensor.sharpen(dice, x, 1.2)),

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from crispen.errors import CrispenError
 from crispen.learn.content.library import Library
@@ -59,6 +60,14 @@ def _without_texture(samples: list[Sample]) -> list[Sample]:
     ]
 
 
+def _doubted(dice: Dice, sample: Sample, doubt: float) -> Sample:
+    zoom = sample.kernel.new_tensor([[[1, 0, 0], [0, 1, 0]]]) / dice.between(1 - doubt, 1 + doubt / 3)
+    grid = F.affine_grid(zoom, [1, *sample.kernel.shape], align_corners=True)
+    kernel = F.grid_sample(sample.kernel[None], grid, "bicubic", align_corners=True)[0].clamp(min=0)
+    quality = sample.quality and sample.quality * dice.between(1 - doubt, 1)
+    return replace(sample, kernel=kernel / kernel.sum(), quality=quality)
+
+
 def _photos(folder: Path) -> list[Path]:
     from crispen.batch.inputs import find_inputs
 
@@ -69,11 +78,16 @@ def _photos(folder: Path) -> list[Path]:
 
 @dataclass(frozen=True)
 class MeasuredSpec:
-    """The camera's photos are in the data's `sensor` folder. With `clusters`, only those of `cluster` count."""
+    """The camera's photos are in the data's `sensor` folder. With `clusters`, only those of `cluster` count.
+
+    `doubt` allows for errors in what was measured: by up to that share, kernels are narrowed and compression is
+    made worse. A model that takes the blur for wider than it is rings, and sharpens blocks.
+    """
 
     method: Literal["blur", "kernelgan"] = "blur"
     clusters: str | None = None
     cluster: int = 0
+    doubt: float = 0.0
     share: float = 1.0
     kind: Literal["measured"] = "measured"
 
@@ -109,6 +123,7 @@ class MeasuredSpec:
             patches = (dice.pick(sample.grains.unbind()) * dice.pick([-1, 1]) for _ in truth)
             # Shifted and flipped but never turned, since a sensor's stripes have a direction.
             grains = torch.stack([one.roll(dice.below(crop), 1).flip(dice.pick([1, 2])) for one in patches])
+            sample = _doubted(dice, sample, self.doubt) if self.doubt else sample
             x = optics.trim(sampled(truth, sample.kernel[None]), MARGIN) + grains * dice.each(count, 0.7, 1.3)
             if sample.quality:
                 x = jpeg(x, x.new_full((count, 1, 1, 1), sample.quality), True, (dice.below(16), dice.below(16)))

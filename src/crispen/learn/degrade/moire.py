@@ -44,9 +44,9 @@ def lattice(dice: Dice, count: int, side: int) -> Tensor:
 
 def bands(dice: Dice, count: int, side: int) -> Tensor:
     """Curved, chirped waves that fade in and out, as a relative change of the picture's values."""
-    period = dice.each_log(count, 6, 130)
+    period = dice.each_log(count, 7, 150)
     x, y = _axes(dice, dice.each(count, 0, TURN), side)
-    bend = [dice.normal(count, 1, 1, 1) * dice.each_log(count, 3e-4, 4e-3) for _ in range(3)]
+    bend = [dice.normal(count, 1, 1, 1) * dice.each_log(count, 3e-4, 7e-3) for _ in range(3)]
     along = x + bend[0] * x * x + bend[1] * x * y + 2 * bend[2] * y * y
     phase = TURN * (along / period + dice.each(count, 0, 1)) + smooth_field(dice, count, 1, side, 3) * dice.each(
         count, 0, 1.2
@@ -59,8 +59,13 @@ def bands(dice: Dice, count: int, side: int) -> Tensor:
     wave = wave - wave.mean(1, keepdim=True) * dice.each(count, -0.2, 0.8)
     wave = wave + phase.sin() * dice.each_chance(count, 0.55) * dice.each(count, -1, 1) * (period < 80)
     wave = torch.lerp(wave, phase.sin() * 0.6, dice.each_chance(count, 0.15) * (period < 60))  # some have no colour
+    if dice.chance(0.2):  # a demosaicer that switches direction gives bands with hard edges
+        wave = (wave * dice.each(count, 1, 3)).tanh()
+    if dice.chance(0.2):  # the lattice's other axis breaks them into beads
+        crossing = TURN * (y + bend[1] * x * x + bend[0] * x * y) / (period * dice.each_log(count, 0.3, 1.5) + 3)
+        wave = wave + (phase + crossing + hues).cos() * dice.each(count, 0.2, 0.7)
     envelope = (1 + 0.5 * smooth_field(dice, count, 1, side, 3)).clamp(0, 2)
-    return wave * envelope * dice.each_log(count, 0.012, 0.13) * dice.each(count, 0.6, 1.2, 3)
+    return wave * envelope * dice.each_log(count, 0.012, 0.15) * dice.each(count, 0.6, 1.2, 3)
 
 
 def flicker(dice: Dice, count: int, side: int) -> Tensor:

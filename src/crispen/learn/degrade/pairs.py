@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from crispen.learn.dice import Dice
+from crispen.sensor.kernels import OFFSETS
 
 
 class Pairs(NamedTuple):
@@ -20,6 +21,13 @@ class Pairs(NamedTuple):
 def camera_planes(kernels: Tensor, noise: Tensor) -> Tensor:
     """(count, 2, 33, 33): each kernel, and its noise in levels of 255 in every entry."""
     return torch.cat([kernels, noise.expand_as(kernels)], 1)
+
+
+def second_moments(camera: Tensor) -> Tensor:
+    """(count, 3): xx, yy and xy of the kernels in `camera_planes`, in squared pixels."""
+    at = camera.new_tensor(OFFSETS)
+    weights = at * at, (at * at)[:, None], at * at[:, None]
+    return torch.stack([(camera[:, 0] * weight).sum((1, 2)) for weight in weights], 1)
 
 
 Source = Callable[[Dice, int], Pairs]

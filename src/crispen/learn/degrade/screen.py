@@ -10,7 +10,7 @@ from crispen.learn.content.library import Library
 from crispen.learn.degrade import moire, optics, sensor
 from crispen.learn.degrade.jpeg import random_jpeg
 from crispen.learn.degrade.pairs import Pairs, Source
-from crispen.learn.degrade.tone import drift
+from crispen.learn.degrade.tone import drift, regraded
 from crispen.learn.dice import Dice
 
 MARGIN = 8
@@ -42,8 +42,9 @@ class ScreenSpec:
                 shown = library.crops(dice, count, crop)
                 return Pairs(shown, shown)
             side = crop + 2 * MARGIN
-            shown = library.crops(dice, count, side if dice.chance(0.8) else round(side * dice.between(0.45, 0.9)))
-            shown = drift(dice, optics.resize(shown, side).clamp(0, 1), unevenness=0.3)
+            shown = library.crops(dice, count, side if dice.chance(0.8) else round(side * dice.between(0.25, 0.9)))
+            shown = optics.resize(shown, side).clamp(0, 1)
+            shown = drift(dice, regraded(dice, shown) if dice.chance(0.4) else shown, unevenness=0.3)
             zoom = dice.log_between(0.25, 0.9) if dice.chance(self.far) else dice.log_between(0.9, 1.7)
             return Pairs(optics.trim(photograph_screen(dice, shown, zoom), MARGIN), optics.trim(shown, MARGIN))
 
@@ -64,7 +65,9 @@ def photograph_screen(dice: Dice, shown: Tensor, zoom: float) -> Tensor:
     x = optics.from_linear(light) if in_light else light
     for probability, pattern in ((0.62, moire.bands), (0.25, moire.bands), (0.08, moire.flicker)):
         if dice.chance(probability):
-            x = x + pattern(dice, count, side) * (x + 0.05) * (1 - dice.each(count, 0, 0.8) * x**4)
+            # The camera's colour matrix carries the brightest channel's waves into the others.
+            carrier = torch.lerp(x, x.amax(1, keepdim=True), dice.each(count, -0.7, 0.9).clamp(min=0))
+            x = x + pattern(dice, count, side) * (carrier + 0.05) * (1 - dice.each(count, 0, 0.8) * x**4)
     x = optics.resize(x, sensor_side).clamp(0, 1)
     if dice.chance(0.65 if zoom > 0.6 else 0.25):
         x = (x * moire.lattice(dice, count, sensor_side).sqrt()).clamp(0, 1)

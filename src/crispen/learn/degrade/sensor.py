@@ -25,6 +25,13 @@ def add_noise(dice: Dice, x: Tensor, most: float) -> Tensor:
     return (x + noise * response * dice.each_log(count, most / 6, most) / 255).clamp(0, 1)
 
 
+def add_blotches(dice: Dice, x: Tensor, most: float) -> Tensor:
+    """The broad coloured patches that a camera's own noise reduction leaves; up to `most` levels of 255."""
+    noise = gaussian_blur(dice.normal(*x.shape), dice.log_between(0.8, 2.5))
+    noise = noise - luma(noise) * dice.each(len(x), 0.7, 1)
+    return (x + noise / noise.std() * dice.each_log(len(x), most / 5, most) / 255).clamp(0, 1)
+
+
 def through_bayer(dice: Dice, x: Tensor) -> Tensor:
     """Keep one colour a pixel and rebuild the rest from colour differences. Sides must be even."""
     sites = torch.tensor([[[1, 0], [0, 0]], [[0, 1], [1, 0]], [[0, 0], [0, 1]]], dtype=x.dtype, device=x.device)

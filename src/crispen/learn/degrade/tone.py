@@ -41,10 +41,19 @@ def random_thumbnail(dice: Dice, picture: Tensor, side: int, least: float = 0.5)
 def _shown_thumbnail(dice: Dice, library: Library, side: int) -> Tensor:
     picture, is_photo = library.picture(dice)
     thumbnail = random_thumbnail(dice, picture, side)
-    if is_photo:  # regraded, so that the network cannot learn each photograph's colours by heart
-        thumbnail = thumbnail ** (0.1 * dice.normal(1, 1, 1) + 0.035 * dice.normal(3, 1, 1)).exp()
-        thumbnail = torch.lerp(luma(thumbnail[None])[0], thumbnail, dice.between(0.6, 1.15)).clamp(0, 1)
-    return thumbnail
+    if not is_photo:
+        return thumbnail
+    # The photos are crops, and a whole picture more often reaches from black to white.
+    darkest, lightest = thumbnail[:, ::3, ::3].aminmax()
+    stretched = (thumbnail - darkest.clamp(max=0.15)) / (lightest.clamp(min=0.6) - darkest.clamp(max=0.15))
+    return regraded(dice, (stretched.clamp(0, 1) if dice.chance(0.7) else thumbnail)[None])[0]
+
+
+def regraded(dice: Dice, x: Tensor) -> Tensor:
+    """From muted to as vivid as a wallpaper, so that a network takes no colour for a fault and learns none by heart."""
+    count = len(x)
+    x = x ** (0.1 * dice.normal(count, 1, 1, 1) + 0.035 * dice.normal(count, 3, 1, 1)).exp()
+    return torch.lerp(luma(x), x, dice.each_log(count, 0.6, 1.9)).clamp(0, 1)
 
 
 def as_cleaned(dice: Dice, x: Tensor) -> Tensor:

@@ -6,8 +6,8 @@ from typing import Literal
 import torch
 from torch import Tensor, nn
 
+from crispen.learn.degrade.pairs import second_moments
 from crispen.learn.nets.unet import UNet, UNetSpec
-from crispen.sensor.kernels import OFFSETS
 
 LEAST_NOISE = 2.0  # levels. An estimated kernel is a little off, and networks that are told less noise ring
 
@@ -34,14 +34,9 @@ class Conditioned(UNet):
         self.hint = nn.Sequential(nn.Linear(4, 32), nn.ReLU(), last)
 
     def forward(self, x: Tensor, camera: Tensor) -> Tensor:  # type: ignore[override]
-        at = camera.new_tensor(OFFSETS)
-        moments = [
-            (camera[:, 0] * weights).sum((1, 2)) / 8 for weights in (at * at, (at * at)[:, None], at * at[:, None])
-        ]
-        noise = (camera[:, 1, 0, 0].clamp(min=LEAST_NOISE) / 4).log()
-        gain, shift = self.hint(torch.stack([moments[0] - 1, moments[1] - 1, moments[2], noise], 1))[
-            ..., None, None
-        ].chunk(2, 1)
+        moments = second_moments(camera) / 8 - camera.new_tensor([1, 1, 0])
+        noise = (camera[:, 1, 0, :1].clamp(min=LEAST_NOISE) / 4).log()
+        gain, shift = self.hint(torch.cat([moments, noise], 1))[..., None, None].chunk(2, 1)
         return self.finished(x, self.features(x, lambda first: first * (1 + gain) + shift))
 
     restore = forward

@@ -50,11 +50,12 @@ class ToneNet(nn.Module):
     def _settings(self, thumbnail: Tensor) -> tuple[Tensor, Tensor]:
         x = 4 * thumbnail - 2
         shapes, colours = self.head(x), self.histogram(x[..., ::2, ::2])
-        pooled = [
-            pool(features, (2, 3), keepdim=True) for features in (shapes, colours) for pool in (torch.mean, torch.amax)
-        ]
+        # Pooling in two steps trains several times as fast.
+        colours, peaks = F.avg_pool2d(colours, 8), F.max_pool2d(colours, 8)
+        pools = (torch.mean, shapes), (torch.amax, shapes), (torch.mean, colours), (torch.amax, peaks)
+        pooled = [pool(features, (2, 3), keepdim=True) for pool, features in pools]
         whole = self.whole(torch.cat(pooled, 1))
-        local = self.local(torch.cat([shapes, F.avg_pool2d(colours, 8), whole.expand(-1, -1, GRID, GRID)], 1))
+        local = self.local(torch.cat([shapes, colours, whole.expand(-1, -1, GRID, GRID)], 1))
         return self.tail_whole(whole).float() * 0.3, self.tail_local(local).float() * 0.3
 
     def correct(self, thumbnail: Tensor, picture: Tensor, rows: Tensor, columns: Tensor) -> Tensor:
@@ -71,6 +72,6 @@ class ToneNet(nn.Module):
 
     def forward(self, thumbnail: Tensor) -> Tensor:
         positions = (torch.arange(thumbnail.shape[-1], device=thumbnail.device) + 0.5) / thumbnail.shape[-1]
-        x = self.correct(thumbnail, thumbnail, positions, positions)
-        # Overshoot past white is clipped in use, so it costs only enough to keep a gradient.
-        return torch.lerp(x.clamp(0, 1), x, 0.1)
+        x = self.correct(thumbnail, thumbnail.contiguous(), positions, positions)
+        # Overshoot past white is clipped in use, but wipes out faint strokes, so it keeps some of its cost.
+        return torch.lerp(x.clamp(0, 1), x, 0.35)

@@ -1,18 +1,24 @@
 """Everything a run needs to go on as if it had never stopped."""
 
+import io
 import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
 import torch
+from filelock import FileLock, Timeout
 
-from crispen.atomic import atomic_write
 from crispen.errors import CrispenError, UsageError
 from crispen.learn.recipe import Recipe
 from crispen.learn.schema import parse
+from crispen.reports import write_file
+from crispen.runtime.catalogue import WEIGHTS, weights_file
 
 FORMAT = 1
+CHECKPOINT = "checkpoint.pt"
 
 
 class Stateful(Protocol):
@@ -29,12 +35,30 @@ class Tally:
     core_seconds: float = 0
 
 
+@contextmanager
+def sole_run_in(folder: Path) -> Iterator[None]:
+    """Two runs would overwrite each other's checkpoints. The lock goes with the process, however that dies."""
+    try:
+        with FileLock(folder / ".lock", blocking=False):
+            yield
+    except Timeout as error:
+        raise CrispenError(f"another run is training in {folder}") from error
+
+
+def check_nothing_is_lost(folder: Path, recipe: Recipe) -> None:
+    weights = folder / WEIGHTS
+    is_start = recipe.start and weights_file(recipe.start).resolve() == weights.resolve()
+    if weights.exists() and not (folder / CHECKPOINT).exists() and not is_start:
+        raise UsageError(f"{folder} holds weights that a new run would replace; choose another folder")
+
+
 def save_checkpoint(
     path: Path, recipe: Recipe, tally: Tally, earlier: list[dict[str, Any]], parts: list[Stateful]
 ) -> None:
     record = {"format": FORMAT, "recipe": asdict(recipe), "tally": asdict(tally), "earlier": earlier}
-    with atomic_write(path) as partial:
-        torch.save(record | {"parts": [part.state_dict() for part in parts]}, partial)
+    content = io.BytesIO()  # PyTorch's own writer hides a full disk behind a RuntimeError
+    torch.save(record | {"parts": [part.state_dict() for part in parts]}, content)
+    write_file(path, content.getvalue())
 
 
 def load_checkpoint(path: Path, recipe: Recipe, parts: list[Stateful]) -> tuple[Tally, list[dict[str, Any]]]:

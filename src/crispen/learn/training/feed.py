@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import torch
 
+from crispen.learn.content.library import Library
 from crispen.learn.degrade.pairs import Pairs, Source
 from crispen.learn.dice import Dice
+from crispen.learn.recipe import Recipe
 
 STEPS_PER_POOL = 16
 
@@ -25,14 +27,8 @@ class Feed:
         device: torch.device,
         reuse: int = 1,
     ) -> None:
-        self.sources, self.shares, self.size, self.seed, self.device, self.reuse = (
-            sources,
-            shares,
-            batch,
-            seed,
-            device,
-            reuse,
-        )
+        self.sources, self.shares, self.size = sources, shares, batch
+        self.seed, self.device, self.reuse = seed, device, reuse
         self.group = max(1, min(batch // 2, 64 if device.type == "cuda" else 8))
         self._number = -1
 
@@ -54,3 +50,9 @@ class Feed:
         if position // STEPS_PER_POOL % 2:
             parts = [part.flip(-1) for part in parts]
         return Pairs(*(part.contiguous(memory_format=torch.channels_last) for part in parts))
+
+
+def make_feed(recipe: Recipe, library: Library, rank: int = 0) -> Feed:
+    sources = [spec.source(library, recipe.crop) for spec in recipe.sources]
+    seed = [1, 0, 0] if library.held_out else [0, recipe.seed, rank]
+    return Feed(sources, [spec.share for spec in recipe.sources], recipe.batch, seed, library.device, recipe.reuse)

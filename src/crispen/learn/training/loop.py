@@ -3,6 +3,7 @@
 import copy
 import time
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -16,24 +17,27 @@ from crispen.learn.content.library import Library
 from crispen.learn.device import channels_last, choose_device, has_fast_bf16
 from crispen.learn.dice import Dice
 from crispen.learn.nets.conditioned import ConditionedSpec
+from crispen.learn.nets.unet import UNet
 from crispen.learn.recipe import Recipe
-from crispen.learn.training.checkpoint import Stateful, Tally, load_checkpoint, save_checkpoint
+from crispen.learn.training.checkpoint import (
+    CHECKPOINT,
+    Stateful,
+    Tally,
+    check_nothing_is_lost,
+    load_checkpoint,
+    save_checkpoint,
+    sole_run_in,
+)
 from crispen.learn.training.critics import off_grid
 from crispen.learn.training.ddgan import DDGAN
-from crispen.learn.training.feed import Feed
+from crispen.learn.training.feed import make_feed
+from crispen.learn.training.rounding import rounding_noise
 from crispen.learn.training.validation import validate
 from crispen.learn.weights import Weights, load_weights
 from crispen.runtime.catalogue import WEIGHTS, weights_file
 
 Report = Callable[[float, int, dict[str, float] | None], None]
 """Told after each step the share of the budget spent, the step, and new validation figures if there are any."""
-
-
-def make_feed(recipe: Recipe, data: Path, device: torch.device, held_out: bool, rank: int = 0) -> Feed:
-    library = Library(data, recipe.content, device, held_out, recipe.seed)
-    sources = [spec.source(library, recipe.crop) for spec in recipe.sources]
-    seed = [1, 0, 0] if held_out else [0, recipe.seed, rank]
-    return Feed(sources, [spec.share for spec in recipe.sources], recipe.batch, seed, device, recipe.reuse)
 
 
 class Run:
@@ -49,7 +53,8 @@ class Run:
         self.network = channels_last(recipe.network.build(), self.accelerator.device)
         self.tally = Tally()
         self.earlier: list[dict[str, Any]] = []
-        checkpoint = folder / "checkpoint.pt"
+        checkpoint = folder / CHECKPOINT
+        check_nothing_is_lost(folder, recipe)
         if recipe.start and not checkpoint.exists():
             self._start_from(load_weights(weights_file(recipe.start)))
         self.average = copy.deepcopy(self.network).eval().requires_grad_(False)
@@ -57,16 +62,18 @@ class Run:
         self.critics = [spec.build(data, self.accelerator) for spec in recipe.critics]
         self.parts: list[Stateful] = [self.network, self.average, *self.optimisers]
         self.parts += [part for critic in self.critics for part in critic.parts]
+        library, held_out = (
+            Library(data, recipe.content, self.accelerator.device, apart, recipe.seed) for apart in (False, True)
+        )
         self.ddgan = None
         if recipe.ddgan and recipe.network.traits:
-            library = Library(data, recipe.content, self.accelerator.device, False, recipe.seed)
             self.ddgan = DDGAN(recipe.ddgan, recipe.network.traits.scale, library, self.accelerator)
             self.parts += self.ddgan.parts
         if checkpoint.exists():
             self.tally, self.earlier = load_checkpoint(checkpoint, recipe, self.parts)
         self.prepared = self.accelerator.prepare(self.network)
-        self.feed = make_feed(recipe, data, self.accelerator.device, False, self.accelerator.process_index)
-        self.held_out = make_feed(recipe, data, self.accelerator.device, True)
+        self.feed = make_feed(recipe, library, self.accelerator.process_index)
+        self.held_out = make_feed(recipe, held_out)
 
     def _start_from(self, weights: Weights) -> None:
         wanted = self.recipe.network
@@ -84,7 +91,9 @@ class Run:
         optimisers = [part for part in self.parts if isinstance(part, torch.optim.Optimizer)]
         self.recipe.optimiser.schedule(optimisers, self.spent(), self.tally.steps)
         pairs = self.ddgan.mixed(pairs, dice) if self.ddgan else pairs
-        results = self.prepared(*self.recipe.inputs(pairs))
+        is_rounded = self.spent() >= 1 - self.recipe.rounding
+        with rounding_noise(self.network, dice) if is_rounded and isinstance(self.network, UNet) else nullcontext():
+            results = self.prepared(*self.recipe.inputs(pairs))
         if results.shape != pairs.targets.shape:
             raise UsageError("the recipe's network and sources do not fit each other; check their scales")
         made, true = (off_grid(pictures, self.tally.steps) for pictures in (results, pairs.targets))
@@ -108,17 +117,16 @@ class Run:
         for averaged, buffer in zip(self.average.buffers(), self.network.buffers(), strict=True):
             averaged.copy_(buffer)
 
-    def _save(self, board: SummaryWriter, loss: float) -> dict[str, float]:
+    def _save(self, board: SummaryWriter) -> dict[str, float]:
         if not all(parameter.isfinite().all() for parameter in self.average.parameters()):
             raise CrispenError(f"training diverged by step {self.tally.steps}; the last good weights are kept")
-        board.add_scalar("training/loss", loss, self.tally.steps)
         figures = validate(self.average, self.held_out, self.recipe, board, self.tally.steps)
         # Weights get shared, so they name the file that they started from but not its folder.
         recipe = asdict(self.recipe) | {"start": self.recipe.start and Path(self.recipe.start).name}
         entry = {"recipe": recipe, "device": self.accelerator.device.type, "figures": figures}
         history = [*self.earlier, entry | asdict(self.tally)]
+        save_checkpoint(self.folder / CHECKPOINT, self.recipe, self.tally, self.earlier, self.parts)
         Weights(self.recipe.network, self.average.state_dict(), history).save(self.folder / WEIGHTS)
-        save_checkpoint(self.folder / "checkpoint.pt", self.recipe, self.tally, self.earlier, self.parts)
         return figures
 
     def _add_time(self, seconds: float, core_seconds: float) -> None:
@@ -132,9 +140,17 @@ class Run:
         self.tally.core_seconds += core_seconds
 
     def train(self, report: Report) -> None:
-        board = (
-            SummaryWriter(self.folder, purge_step=self.tally.steps + 1) if self.accelerator.is_main_process else None
-        )
+        if self.accelerator.is_main_process:
+            with sole_run_in(self.folder), SummaryWriter(self.folder, purge_step=self.tally.steps + 1) as board:
+                self._spend_budget(board, report)
+        else:
+            self._spend_budget(None, report)
+        self.accelerator.end_training()
+
+    def _spend_budget(self, board: SummaryWriter | None, report: Report) -> None:
+        """Only the process that has the board saves and reports."""
+        if board and self.spent() >= 1:  # a kill may have come between the last checkpoint and its weights
+            self._save(board)
         self.feed.batch(self.tally.steps)  # loads the pictures, off the clock
         saved_at, losses = self.tally.seconds, []
         clock, core_clock = time.monotonic(), time.process_time()
@@ -144,10 +160,9 @@ class Run:
             self._add_time(now - clock, core_now - core_clock)
             clock, core_clock, figures = now, core_now, None
             if self.spent() >= 1 or self.tally.seconds - saved_at >= self.recipe.save_every_seconds:
-                figures = self._save(board, float(torch.stack(losses).mean())) if board else None
+                if board:
+                    board.add_scalar("training/loss", torch.stack(losses).mean(), self.tally.steps)
+                    figures = self._save(board)
                 saved_at, losses = self.tally.seconds, []
             if board:
                 report(min(1, self.spent()), self.tally.steps, figures)
-        if board:
-            board.close()
-        self.accelerator.end_training()

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from crispen.learn.degrade.pairs import Pairs
+from crispen.learn.degrade.pairs import Pairs, second_moments
 from crispen.learn.degrade.sensor import luma
-from crispen.sensor.kernels import OFFSETS
 
 
 def psnr(results: Tensor, targets: Tensor) -> Tensor:
@@ -135,13 +133,11 @@ class KernelSpec:
     kind: Literal["kernel"] = "kernel"
 
     def _errors(self, results: Tensor, pairs: Pairs) -> dict[str, Tensor]:
-        gap = results[:, 0] - pairs.targets[:, 0]
-        x = gap.new_tensor(OFFSETS)
-        moments = torch.stack([(gap * weights).sum((1, 2)) for weights in (x * x, (x * x)[:, None], x * x[:, None])])
+        gap = results - pairs.targets
         found, true = ((side[:, 1, 0, 0] + 0.5).log() for side in (results, pairs.targets))
         return {
-            "shape": gap.abs().sum((1, 2)).mean(),
-            "moments": moments.abs().mean(),
+            "shape": gap[:, 0].abs().sum((1, 2)).mean(),
+            "moments": second_moments(gap).abs().mean(),
             "noise": (found - true).abs().mean(),
         }
 

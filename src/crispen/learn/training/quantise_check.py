@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 import torch
 
+from crispen.learn.content.library import Library
 from crispen.learn.degrade.camera import CameraSpec
 from crispen.learn.degrade.captures import CapturesSpec
 from crispen.learn.degrade.measured import MeasuredSpec
 from crispen.learn.degrade.screen import ScreenSpec
 from crispen.learn.nets.unet import UNet
 from crispen.learn.recipe import Recipe
-from crispen.learn.training.feed import STEPS_PER_POOL
-from crispen.learn.training.loop import make_feed
+from crispen.learn.training.feed import STEPS_PER_POOL, make_feed
 from crispen.runtime.model import from_batch, to_batch
 from crispen.runtime.onnx_backend import Graph
 
@@ -47,7 +47,8 @@ def sample_pairs(recipe: Recipe, data: Path | None, seed: int) -> list[Pair]:
         simulated = tuple(source for source in recipe.sources if not isinstance(source, CapturesSpec | MeasuredSpec))
         simulated = simulated or (ScreenSpec() if recipe.network.traits.scale == 1 else CameraSpec(),)  # type: ignore[union-attr]
         recipe = replace(recipe, content=replace(recipe.content, photos=0, screenshots=0, pages=1), sources=simulated)
-    feed = make_feed(replace(recipe, batch=8, reuse=1), data or Path(), torch.device("cpu"), held_out=True)
+    library = Library(data or Path(), recipe.content, torch.device("cpu"), held_out=True)
+    feed = make_feed(replace(recipe, batch=8, reuse=1), library)
     batches = [feed.batch(seed * STEPS_PER_POOL + step) for step in range(STEPS_PER_POOL)]
     byte = np.dtype(np.uint8)
     return [
