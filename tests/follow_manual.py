@@ -23,6 +23,7 @@ from crispen.cli.main import app
 from crispen.evaluate.metrics import bicubic
 from crispen.learn.adapt import camera, workshop
 from crispen.learn.recipe import Budget
+from crispen.learn.training import validation
 from crispen.runtime.catalogue import SHIPPED
 from crispen.sensor.kernels import gaussian
 from crispen.web.server import Server
@@ -31,7 +32,8 @@ ROOT = Path(__file__).parents[1]
 CORNERS = [[40, 30], [290, 36], [284, 230], [36, 236]]
 LISTENING = ["--host", "127.0.0.1", "--port", "0"]
 BRIEFLY = {
-    "train": ["--steps", "1", "--set", "batch = 1", "--set", "content.page_count = 2"],
+    "train": ["--steps", "1", "--set", "batch = 1", "--set", "crop = 16", "--set", "content.page_count = 2"],
+    "pack": ["--megabytes", "6"],
     "serve": LISTENING,
     "study": LISTENING,
     "show": LISTENING,
@@ -69,6 +71,7 @@ def shorten():
 
     timm.create_model = lambda name, pretrained: create(name)
     workshop.Workshop.recipe, workshop.Workshop.export = brief, lambda shop, name: shop.folder / name
+    validation.held_out_figures.__wrapped__.__defaults__ = (1,)  # batches
     workshop.LEAST_GAIN, camera.JUDGING_BATCHES = -math.inf, 1
 
 

@@ -73,7 +73,9 @@ def adapt_screen(pair_set: Path, start: str, output: Path, shop: Workshop) -> Ve
         copy_model(texture, trial := shop.folder / f"trial-{number}")
         copy_model(tone, trial / TONE)
         job = RestoreScreen(crop=False, model=str(trial))
-        scores[trial] = np.mean([cv2.PSNR(job.cleaned(photo, ignore_progress), shown) for photo, shown in tests])
+        scores[trial] = np.mean(
+            [cv2.PSNR(job.cleaned(photo, ignore_progress, is_photo=True), shown) for photo, shown in tests]
+        )
     before, *adapted = scores
     best, flat = max(adapted, key=scores.__getitem__), np.mean([cv2.PSNR(*pair) for pair in tests])
     verdict = Verdict(

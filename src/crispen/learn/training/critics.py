@@ -36,7 +36,6 @@ class PerceptualSpec:
     """`network` is a timm name, and `layers` are module names in it. The loss is the mean over them.
 
     `relative` divides features by their mean activity. `texture` is the squared error of patches' Gram matrices.
-    Only `share` of each batch is judged, since the feature network can cost more than the one that is trained.
     """
 
     weight: float
@@ -44,7 +43,6 @@ class PerceptualSpec:
     layers: tuple[str, ...] = ("act1", "layer1", "layer2")
     distance: Literal["l1", "mse", "texture"] = "l1"
     relative: bool = True
-    share: float = 1.0
     kind: Literal["perceptual"] = "perceptual"
 
     def build(self, data: Path, accelerator: Accelerator) -> "Perceptual":
@@ -65,9 +63,8 @@ class Perceptual:
         return F.mse_loss(made, true) if self.spec.distance == "mse" else F.mse_loss(_grams(made), _grams(true))
 
     def loss(self, results: Tensor, targets: Tensor, dice: Dice) -> Tensor:
-        count = max(1, round(self.spec.share * len(results)))
         with self.autocast():
-            made, true = (self.network(normalised(x[:count])) for x in (results, targets))
+            made, true = (self.network(normalised(x)) for x in (results, targets))
         return self.spec.weight * torch.stack([self._distance(made[name], true[name]) for name in made]).mean()
 
     def learn(self, results: Tensor, targets: Tensor, dice: Dice) -> None:
