@@ -185,7 +185,7 @@ def export_model(name: str, output: Path, data: Path | None = None) -> Iterator[
             for spared in (0, *range(3, 2 + 2 * sum(network.spec.blocks_up[:1]), 2)):
                 content = _stamped(quantise(exported, pictures, Path(scratch), spared), record)
                 (trial := Path(scratch, "trial.onnx")).write_bytes(content)
-                if (verdict := check_int8(network, Graph(trial), tests)).passed:
+                if (verdict := check_int8(network, Graph(trial), tests)).is_unseen:
                     break
         if verdict.passed:
             with atomic_write(int8_twin(output)) as draft:

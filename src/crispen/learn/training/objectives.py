@@ -46,6 +46,7 @@ class PixelSpec:
 
     `coarse` compares 4×4 means, in which bands are not drowned by the detail that they cross.
     `edges` settles what the input leaves open in favour of steep edges and calm surfaces.
+    `chroma` compares the slopes of colour, since blotches that L1 hardly counts are plain to the eye.
     """
 
     l1: float = 1.0
@@ -55,6 +56,7 @@ class PixelSpec:
     coarse: float = 0.0
     smooth: float = 0.0
     edges: float = 0.0
+    chroma: float = 0.0
     kind: Literal["pixels"] = "pixels"
 
     def loss(self, results: Tensor, pairs: Pairs) -> Tensor:
@@ -76,6 +78,9 @@ class PixelSpec:
             loss = loss + self.smooth * (F.avg_pool2d(error.abs(), 4) * weights).mean()
         if self.edges:
             loss = loss + self.edges * edge_area(results)
+        if self.chroma:
+            means = F.avg_pool2d(error, 4)
+            loss = loss + self.chroma * sum((means - luma(means)).diff(dim=axis).abs().mean() for axis in (2, 3))
         return loss
 
     def figures(self, results: Tensor, pairs: Pairs) -> dict[str, Tensor]:

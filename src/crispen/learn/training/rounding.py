@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from crispen.learn.dice import Dice
 from crispen.learn.nets.unet import Block, UNet
 
-STEPS = 100  # of int8 between zero and a batch's peak, since calibration meets higher peaks than a batch does
+STEPS = 45  # between zero and a peak. Int8 has about 100, but noise that fine is too faint to learn from
 
 
 def _with_noise(x: Tensor, dice: Dice) -> Tensor:
