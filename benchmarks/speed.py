@@ -42,7 +42,7 @@ PLAN = """
 from pathlib import Path
 from crispen.batch.plan import Destination, make_plan
 from crispen.enlarge.job import Upscale
-assert len(make_plan([Path("crowd")], Upscale(), Destination(Path("out"))).tasks) == 100_000
+assert len(make_plan([Path("crowd")], Upscale(), Destination(Path("unmade"))).tasks) == 100_000
 """
 
 
