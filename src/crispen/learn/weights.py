@@ -9,10 +9,10 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from crispen.atomic import atomic_write
 from crispen.errors import CrispenError
 from crispen.learn.recipe import NetworkSpec
 from crispen.learn.schema import parse
+from crispen.reports import write_file
 
 FORMAT = 1
 
@@ -32,9 +32,8 @@ class Weights:
 
     def save(self, path: Path) -> None:
         record = {"format": FORMAT, "network": asdict(self.spec), "history": self.history}
-        with atomic_write(path) as partial:
-            tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in self.tensors.items()}
-            partial.write_bytes(save(tensors, {"crispen": json.dumps(record)}))
+        tensors = {name: tensor.detach().cpu().contiguous() for name, tensor in self.tensors.items()}
+        write_file(path, save(tensors, {"crispen": json.dumps(record)}))
 
 
 def load_weights(path: Path) -> Weights:
