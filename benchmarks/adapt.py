@@ -1,14 +1,11 @@
 """What `crispen adapt PHOTOS` gains on unusual simulated cameras, against true pictures that it never sees."""
 
 import shutil
-import subprocess
-import sys
 
 from cameras import UNUSUAL
-from lab import Lab, enlarger, print_row, scored
+from lab import Lab, adapted, enlarger, print_row, scored
 
 from crispen.evaluate.judge import Judge
-from crispen.runtime.catalogue import ONNX
 
 
 def main() -> None:
@@ -19,10 +16,7 @@ def main() -> None:
     for name, camera in UNUSUAL.items():
         photos, model = lab.work / name / "photos", lab.work / name / "model"
         camera.shoot_all(lab.scenes(20), photos)
-        if not (model / ONNX).exists():
-            words = ["adapt", photos, "-o", model, "--minutes", str(lab.options.minutes), "--content", content]
-            subprocess.run([sys.executable, "-m", "crispen", *words])
-        if not (model / ONNX).exists():  # it has said why
+        if not adapted(photos, model, "--minutes", lab.options.minutes, "--content", content):
             continue
         shots = camera.shoot_all(lab.test_pictures, lab.work / name / "test")
         psnr = scored({"before": enlarger("faithful"), "after": enlarger(model)}, shots, Judge(False))["psnr"]

@@ -1,17 +1,15 @@
 """What `crispen adapt PAIRS` gains on a real device from ten pairs, on the six or so that it never sees."""
 
 import argparse
-import subprocess
-import sys
 from pathlib import Path
 
 import cv2
 import numpy as np
+from lab import adapted
 from real_screens import flattened_pairs
 
 from crispen.images.view import encoded
 from crispen.reports import write_file
-from crispen.runtime.catalogue import ONNX
 from crispen.runtime.tiling import ignore_progress
 from crispen.screen.job import RestoreScreen
 
@@ -32,11 +30,7 @@ def main() -> None:
         for number, pair in enumerate(pairs[:TAUGHT]):
             for side, pixels in zip(("photo", "shown"), pair, strict=True):
                 write_file(folder / side / f"{number}.png", encoded(pixels))
-        if not (model / ONNX).exists():
-            subprocess.run(
-                [sys.executable, "-m", "crispen", "adapt", folder, "-o", model, "--minutes", options.minutes]
-            )
-        for used in ("screen", str(model))[: 1 + (model / ONNX).exists()]:
+        for used in ("screen", str(model))[: 1 + adapted(folder, model, "--minutes", options.minutes)]:
             job = RestoreScreen(model=used)
             gains = [
                 cv2.PSNR(job.cleaned(photo, ignore_progress, is_photo=True), shown) - cv2.PSNR(photo, shown)

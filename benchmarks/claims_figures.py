@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-import torch
 from cameras import Shot
 from claims_arms import ARMS, COLOUR, MAIN
 from lab import Lab
@@ -12,18 +11,18 @@ from torch import nn
 
 from crispen.evaluate.metrics import bicubic
 from crispen.images.view import encoded
+from crispen.learn.backend import TorchModel
 from crispen.learn.training.loop import Run
 from crispen.learn.weights import load_weights
 from crispen.reports import data_url
 from crispen.runtime.catalogue import WEIGHTS
-from crispen.runtime.model import from_batch, to_batch
+from crispen.runtime.model import Traits
 
 EXAMPLES, SIDE = 3, 256
 
 
-@torch.inference_mode()
 def through(network: nn.Module, pixels: np.ndarray) -> np.ndarray:
-    return from_batch(network.eval()(torch.from_numpy(to_batch(pixels))).numpy(), pixels.dtype)
+    return TorchModel(network.eval(), Traits(1), "cpu")(pixels)
 
 
 def edges(pixels: np.ndarray) -> np.ndarray:

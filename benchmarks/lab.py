@@ -1,6 +1,8 @@
 """What the training experiments share. Each takes DATA and a WORK folder, and goes on where it was stopped."""
 
 import argparse
+import subprocess
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +22,7 @@ from crispen.learn.device import use_threads
 from crispen.learn.recipe import Recipe
 from crispen.learn.training.loop import Run
 from crispen.learn.weights import load_weights
-from crispen.runtime.catalogue import WEIGHTS
+from crispen.runtime.catalogue import ONNX, WEIGHTS
 
 Enlarger = Callable[[Shot], np.ndarray]
 QUICK = (
@@ -75,6 +77,13 @@ class Lab:
         last = load_weights(folder / WEIGHTS).history[-1]
         print(f"{name}: {last['steps']} steps, {last['core_seconds']:.0f} core-seconds, {last['figures']}", flush=True)
         return folder
+
+
+def adapted(inputs: Path, model: Path, *options: object) -> bool:
+    """Run `crispen adapt` unless `model` is there already. If it hands over none, it has said why."""
+    if not (model / ONNX).exists():
+        subprocess.run([sys.executable, "-m", "crispen", "adapt", inputs, "-o", model, *map(str, options)])
+    return (model / ONNX).exists()
 
 
 def enlarger(model: str | Path) -> Enlarger:

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +13,11 @@ from safetensors.torch import save_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import crispen
+from crispen.learn.degrade.pairs import Pairs
 from crispen.learn.nets.features import feature_network
 from crispen.learn.recipe import load_recipe
 from crispen.learn.training.loop import Run
+from crispen.learn.training.objectives import PixelSpec
 from crispen.learn.weights import load_weights
 
 ADVERSARIAL = 'critics = [{ kind = "adversarial", weight = 0.01, width = 8 }]'
@@ -46,7 +49,7 @@ def test_missing_data_is_named(cli, tiny):
     assert cli("train", tiny, "--data", "nowhere").refused("holds no pictures")
 
 
-@pytest.mark.parametrize("changes", [[], ["optimiser.kind = 'adam'"], [ADVERSARIAL], ["rounding = 0.8"]])
+@pytest.mark.parametrize("changes", [[], ["optimiser.kind = 'adam'"], [ADVERSARIAL]])
 def test_a_killed_run_resumes_exactly(tmp_path, tiny, data, changes):
     recipe = load_recipe(tiny, [*changes, "budget.steps = 4", "save_every_seconds = 0"])
 
@@ -91,6 +94,28 @@ def test_train_go_on_export_and_use(cli, tiny, data):
         crispen.upscale(scene(37, 21), model=model) for model in ("mine.onnx", "second/weights.safetensors")
     )
     assert psnr(exported, trained) > 42
+
+
+def test_a_deeper_network_begins_where_the_shallower_one_ended(cli, tmp_path, tiny, data):
+    cli("train", tiny, "--data", data, "-o", "first")
+    deeper = load_recipe(tiny, ["network.blocks_down = [1, 3]", "network.blocks_up = [1]"], start="first")
+    grown, picture = Run(deeper, data, tmp_path / "second", "cpu").average, torch.rand(1, 3, 16, 16)
+    first = load_weights(Path("first/weights.safetensors")).network()
+    assert torch.allclose(grown(picture), first(picture), atol=1e-5)
+    for change in ("network.blocks_down = [0, 3]", "network.widths = [16, 32]"):
+        assert cli("train", tiny, "--data", data, "--start", "first", "--set", change).refused("another", status=2)
+
+
+def test_a_knee_makes_a_faint_fault_count_for_more_than_a_gross_one():
+    def pulls(spec):
+        results = torch.tensor([0.01, 0.3]).view(2, 1, 1, 1).repeat(1, 3, 8, 8).requires_grad_()
+        spec.loss(results, Pairs(results, torch.zeros_like(results))).backward()
+        return results.grad.sum((1, 2, 3)).tolist()
+
+    faint, gross = pulls(plain := PixelSpec(coarse=1))
+    assert faint == pytest.approx(gross)
+    faint, gross = pulls(replace(plain, knee=0.02))
+    assert faint > 10 * gross
 
 
 def test_torchrun_checkpoints_and_resumes_an_adversarial_run(tmp_path, tiny, data):

@@ -73,10 +73,7 @@ class Budget:
 
 @dataclass(frozen=True)
 class Recipe:
-    """`crop` is the side of the network's input; `start` is a shipped model's name or a weights file.
-
-    For the last `rounding` of the budget, a U-Net learns with the noise of int8.
-    """
+    """`crop` is the side of the network's input; `start` is a shipped model's name or a weights file."""
 
     network: NetworkSpec
     sources: tuple[SourceSpec, ...]
@@ -90,7 +87,6 @@ class Recipe:
     optimiser: OptimiserSpec = OptimiserSpec()
     start: str | None = None
     reuse: int = 1
-    rounding: float = 0.0
     seed: int = 0
     save_every_seconds: float = 120
 
@@ -99,8 +95,6 @@ class Recipe:
             raise UsageError("crop, batch, reuse and the sources' total share must be above 0")
         if self.crop % self.network.multiple:
             raise UsageError(f"crop must be a multiple of {self.network.multiple} for this network")
-        if self.rounding and self.network.kind != "unet":
-            raise UsageError("rounding is for a unet, since only those are exported in int8")
         if self.is_informed and {source.kind for source in self.sources} - {"bicubic", "blurred", "measured"}:
             raise UsageError("this network is told the kernel, so its sources must be bicubic, blurred or measured")
         if self.ddgan and (self.is_informed or not self.network.traits or self.crop * self.network.traits.scale % 8):

@@ -29,7 +29,7 @@ class Page:
             self.ink = self.colour(0.05, dice.between(0.8, 1))
         else:
             self.paper = (255, 255, 255) if dice.chance(0.7) else self.colour(0.12, dice.between(0.88, 1))
-            self.ink = self.colour(0.3, dice.pick([0, 0, 0.13, 0.25]))
+            self.ink = self.colour(0.3, dice.pick([0, 0, 0.13, 0.25, 0.42]))
         self.accents = [
             self.colour(0.9, dice.between(0.7, 1) if self.dark else dice.between(0.4, 0.95), 0.4) for _ in range(4)
         ]

@@ -39,16 +39,21 @@ class ScreenSpec:
 
         def draw(dice: Dice, count: int) -> Pairs:
             if dice.chance(self.clean):
-                shown = library.crops(dice, count, crop)
+                shown = sensor.to_levels(_on_screen(dice, library, count, crop))
                 return Pairs(shown, shown)
-            side = crop + 2 * MARGIN
-            shown = library.crops(dice, count, side if dice.chance(0.8) else round(side * dice.between(0.25, 0.9)))
-            shown = optics.resize(shown, side).clamp(0, 1)
+            shown = _on_screen(dice, library, count, crop + 2 * MARGIN)
             shown = drift(dice, regraded(dice, shown) if dice.chance(0.4) else shown, unevenness=0.3)
             zoom = dice.log_between(0.25, 0.9) if dice.chance(self.far) else dice.log_between(0.9, 1.7)
             return Pairs(optics.trim(photograph_screen(dice, shown, zoom), MARGIN), optics.trim(shown, MARGIN))
 
         return draw if self.scale == 1 else draw_reduced
+
+
+def _on_screen(dice: Dice, library: Library, count: int, side: int) -> Tensor:
+    """Often resampled or soft. A network that has seen only crisp strokes breaks up small, soft print to get them."""
+    least, most = dice.pick([(1, 1), (1, 1.6), (0.25, 1)], [4, 4, 2])
+    shown = optics.resize(library.crops(dice, count, round(side * dice.between(least, most))), side).clamp(0, 1)
+    return optics.gaussian_blur(shown, dice.between(0.45, 0.9)) if dice.chance(0.18) else shown
 
 
 def photograph_screen(dice: Dice, shown: Tensor, zoom: float) -> Tensor:

@@ -5,7 +5,7 @@ so a tile with enough margin gives exactly the pixels of the whole picture.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -48,7 +48,15 @@ class UNetSpec:
 
     @property
     def traits(self) -> Traits:
-        return Traits(self.scale, self.multiple, self.margin, tile=512 * self.fold)
+        return Traits(self.scale, self.multiple, self.margin, tile=max(512 * self.fold, 6 * self.margin))
+
+    def extends(self, other: object) -> bool:
+        """Whether this is `other` with blocks added."""
+        if not isinstance(other, UNetSpec) or other.widths != self.widths:
+            return False
+        counts = zip(self.blocks_down + self.blocks_up, other.blocks_down + other.blocks_up, strict=True)
+        alike = replace(other, blocks_down=self.blocks_down, blocks_up=self.blocks_up) == self
+        return alike and all(ours >= theirs for ours, theirs in counts)
 
     def build(self) -> "UNet":
         return UNet(self)
@@ -101,6 +109,11 @@ class UNet(nn.Module):
         with torch.no_grad():
             for parameter in self.tail.parameters():
                 parameter.mul_(0.02)
+
+    def grow_from(self, tensors: dict[str, Tensor]) -> None:
+        """Take a shallower network's weights. The added blocks begin by changing nothing."""
+        silent = {name: torch.zeros_like(tensor) for name, tensor in self.state_dict().items() if ".second." in name}
+        self.load_state_dict(silent | tensors, strict=False)
 
     def features(self, x: Tensor, steer: Callable[[Tensor], Tensor] = lambda first: first) -> Tensor:
         """All that may run in int8."""

@@ -21,7 +21,7 @@ from crispen.learn.backend import InformedNetwork, load_network
 from crispen.learn.nets.blur import BlurNet
 from crispen.learn.nets.durcan import DuRCAN
 from crispen.learn.nets.tone import ToneNet
-from crispen.learn.nets.unet import UNet
+from crispen.learn.nets.unet import UNet, UNetSpec
 from crispen.learn.recipe import Recipe
 from crispen.learn.schema import parse
 from crispen.learn.training.balance import balanced
@@ -154,6 +154,16 @@ def _prepared(network: nn.Module, fixed_side: int | None) -> tuple[nn.Module, In
     return network, lambda height, width: (thumbnail,)
 
 
+def _sparing(spec: UNetSpec) -> list[bool]:
+    """Whether to leave the finest level in float, in the order to try.
+
+    A network that keeps the size removes noise by subtracting it, so rounding there goes straight into smooth areas.
+    """
+    if len(spec.widths) == 1:
+        return [False]
+    return [True] if spec.scale == 1 else [False, True]
+
+
 def export_model(name: str, output: Path, data: Path | None = None) -> Iterator[str]:
     """Yields a line about each file. Our U-Nets also get an int8 twin, if it passes its checks."""
     source = weights_file(name) if name in SHIPPED or Path(name).is_dir() else model_file(name, "upscale")
@@ -181,11 +191,10 @@ def export_model(name: str, output: Path, data: Path | None = None) -> Iterator[
                 multiple,
             )
             tests = sample_pairs(recipe, data, seed=1)
-            # Rounding shows most in the finest decoder, so more and more of that is left in float.
-            for spared in (0, *range(3, 2 + 2 * sum(network.spec.blocks_up[:1]), 2)):
-                content = _stamped(quantise(exported, pictures, Path(scratch), spared), record)
+            for spare_finest in _sparing(network.spec):
+                content = _stamped(quantise(exported, pictures, Path(scratch), spare_finest), record)
                 (trial := Path(scratch, "trial.onnx")).write_bytes(content)
-                if (verdict := check_int8(network, Graph(trial), tests)).is_unseen:
+                if (verdict := check_int8(network, Graph(trial), tests)).passed:
                     break
         if verdict.passed:
             with atomic_write(int8_twin(output)) as draft:

@@ -3,7 +3,6 @@
 import copy
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from crispen.learn.content.library import Library
 from crispen.learn.device import channels_last, choose_device, has_fast_bf16
 from crispen.learn.dice import Dice
 from crispen.learn.nets.conditioned import ConditionedSpec
-from crispen.learn.nets.unet import UNet
+from crispen.learn.nets.unet import UNet, UNetSpec
 from crispen.learn.recipe import Recipe
 from crispen.learn.training.checkpoint import (
     CHECKPOINT,
@@ -31,7 +30,6 @@ from crispen.learn.training.checkpoint import (
 from crispen.learn.training.critics import off_grid
 from crispen.learn.training.ddgan import DDGAN
 from crispen.learn.training.feed import make_feed
-from crispen.learn.training.rounding import rounding_noise
 from crispen.learn.training.validation import validate
 from crispen.learn.weights import Weights, load_weights
 from crispen.runtime.catalogue import WEIGHTS, weights_file
@@ -77,9 +75,12 @@ class Run:
 
     def _start_from(self, weights: Weights) -> None:
         wanted = self.recipe.network
-        if weights.spec not in (wanted, wanted.blind if isinstance(wanted, ConditionedSpec) else wanted):
+        if weights.spec in (wanted, wanted.blind if isinstance(wanted, ConditionedSpec) else wanted):
+            self.network.load_state_dict(weights.tensors, strict=weights.spec == wanted)
+        elif isinstance(self.network, UNet) and isinstance(wanted, UNetSpec) and wanted.extends(weights.spec):
+            self.network.grow_from(weights.tensors)
+        else:
             raise UsageError(f"{self.recipe.start} is another network than the recipe's: {weights.spec}")
-        self.network.load_state_dict(weights.tensors, strict=weights.spec == wanted)
         self.earlier = weights.history
 
     def spent(self) -> float:
@@ -91,9 +92,7 @@ class Run:
         optimisers = [part for part in self.parts if isinstance(part, torch.optim.Optimizer)]
         self.recipe.optimiser.schedule(optimisers, self.spent(), self.tally.steps)
         pairs = self.ddgan.mixed(pairs, dice) if self.ddgan else pairs
-        is_rounded = self.spent() >= 1 - self.recipe.rounding
-        with rounding_noise(self.network, dice) if is_rounded and isinstance(self.network, UNet) else nullcontext():
-            results = self.prepared(*self.recipe.inputs(pairs))
+        results = self.prepared(*self.recipe.inputs(pairs))
         if results.shape != pairs.targets.shape:
             raise UsageError("the recipe's network and sources do not fit each other; check their scales")
         made, true = (off_grid(pictures, self.tally.steps) for pictures in (results, pairs.targets))

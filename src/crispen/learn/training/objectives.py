@@ -15,6 +15,11 @@ def psnr(results: Tensor, targets: Tensor) -> Tensor:
     return -10 * ((results.clamp(0, 1) - targets) ** 2).mean((1, 2, 3)).clamp(min=1e-5).log10()
 
 
+def each_mean(x: Tensor) -> Tensor:
+    """One number for each picture of a batch."""
+    return x.mean(tuple(range(1, x.ndim)))
+
+
 def dissimilarity(results: Tensor, targets: Tensor) -> Tensor:
     """One minus SSIM's contrast and structure terms, on luma, in 8×8 windows every 4 pixels."""
 
@@ -25,7 +30,7 @@ def dissimilarity(results: Tensor, targets: Tensor) -> Tensor:
         return local_mean(x * x) - local_mean(x) ** 2
 
     a, b = luma(results), luma(targets)
-    return (variance(a - b) / (variance(a) + variance(b) + 0.03**2)).mean()
+    return each_mean(variance(a - b) / (variance(a) + variance(b) + 0.03**2))
 
 
 def laplacian(x: Tensor) -> Tensor:
@@ -37,7 +42,7 @@ def edge_area(pictures: Tensor) -> Tensor:
     grey = luma(pictures)[:, 0]
     falling, rising = grey[:, 1:, 1:] - grey[:, :-1, :-1], grey[:, 1:, :-1] - grey[:, :-1, 1:]
     slope = (falling**2 + rising**2 + 0.01**2).sqrt()  # the floor spares gentle shading, which would turn to steps
-    return (slope / (slope + 0.06)).mean()
+    return each_mean(slope / (slope + 0.06))
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,8 @@ class PixelSpec:
     `coarse` compares 4×4 means, in which bands are not drowned by the detail that they cross.
     `edges` settles what the input leaves open in favour of steep edges and calm surfaces.
     `chroma` compares the slopes of colour, since blotches that L1 hardly counts are plain to the eye.
+    With `knee`, a picture's loss above about that level counts by its logarithm, as decibels do,
+    so that a few hopeless pictures do not drown the faint faults of the rest.
     """
 
     l1: float = 1.0
@@ -57,31 +64,32 @@ class PixelSpec:
     smooth: float = 0.0
     edges: float = 0.0
     chroma: float = 0.0
+    knee: float = 0.0
     kind: Literal["pixels"] = "pixels"
 
     def loss(self, results: Tensor, pairs: Pairs) -> Tensor:
         targets = pairs.targets
         error = results - targets
-        loss = self.l1 * error.abs().mean()
+        loss = self.l1 * each_mean(error.abs())
         if self.mse:
-            loss = loss + self.mse * (error * error).mean()
+            loss = loss + self.mse * each_mean(error * error)
         if self.laplacian:
-            loss = loss + self.laplacian * laplacian(error).abs().mean()
+            loss = loss + self.laplacian * each_mean(laplacian(error).abs())
         if self.ssim:
             loss = loss + self.ssim * dissimilarity(results, targets)
         if self.coarse:
-            loss = loss + self.coarse * F.avg_pool2d(error, 4).abs().mean()
+            loss = loss + self.coarse * each_mean(F.avg_pool2d(error, 4).abs())
         if self.smooth:
             grey = luma(targets)
             detail = F.avg_pool2d((grey - F.avg_pool2d(grey, 5, 1, 2, count_include_pad=False)).abs(), 4)
             weights = 1 / (1 + (F.avg_pool2d(detail, 3, 1, 1, count_include_pad=False) / 0.008) ** 2)
-            loss = loss + self.smooth * (F.avg_pool2d(error.abs(), 4) * weights).mean()
+            loss = loss + self.smooth * each_mean(F.avg_pool2d(error.abs(), 4) * weights)
         if self.edges:
             loss = loss + self.edges * edge_area(results)
         if self.chroma:
             means = F.avg_pool2d(error, 4)
-            loss = loss + self.chroma * sum((means - luma(means)).diff(dim=axis).abs().mean() for axis in (2, 3))
-        return loss
+            loss = loss + self.chroma * sum(each_mean((means - luma(means)).diff(dim=axis).abs()) for axis in (2, 3))
+        return (self.knee * (loss / self.knee).log1p() if self.knee else loss).mean()
 
     def figures(self, results: Tensor, pairs: Pairs) -> dict[str, Tensor]:
         return {"psnr": psnr(results, pairs.targets).mean(), "loss": self.loss(results, pairs)}

@@ -43,6 +43,8 @@ class ByteUNet(nn.Module):
         self.network.shuffle = _Shuffle()
         for parameter in self.network.ups.parameters():
             parameter.copy_(_pixel_major(parameter, 2))
+        # Half a level less puts the input exactly on int8's steps. Halfway between them it would lose a bit.
+        self.network.head.get_parameter("bias").add_(self.network.head.weight.sum((1, 2, 3)) / 255)
         self.factor = network.spec.scale * network.spec.fold
         weight, bias = (_pixel_major(parameter, self.factor) * 255 for parameter in self.network.tail.parameters())
         self.tail, self.bias = nn.Buffer(weight.flatten(1).T.contiguous()), nn.Buffer(bias + 0.5)
@@ -51,7 +53,7 @@ class ByteUNet(nn.Module):
     def forward(self, pixels: Tensor) -> Tensor:
         levels = pixels.float()
         planes = levels.permute(0, 3, 1, 2)
-        correction = self.network.features(planes / 255).permute(0, 2, 3, 1) @ self.tail + self.bias
+        correction = self.network.features((planes - 0.5) / 255).permute(0, 2, 3, 1) @ self.tail + self.bias
         if self.network.spec.scale == 1:
             return (levels + _spread(correction, self.factor)).clamp(0, 255).to(torch.uint8)
         base = F.conv2d(F.pad(planes, (2, 2, 2, 2), mode="replicate"), self.bicubic).permute(0, 2, 3, 1)
@@ -66,35 +68,54 @@ class _Samples:
         return next(self._feeds, None)
 
 
-def _feature_nodes(graph: onnx.GraphProto, spared: int) -> list[str]:
-    """From the first convolution on. The last `spared` of them, the last layer and the image skip stay in float."""
+def _layer(graph: onnx.GraphProto, name: str) -> onnx.NodeProto:
+    return next(node for node in graph.node if f"network.{name}.weight" in node.input)
+
+
+def _leading_to(graph: onnx.GraphProto, tensor: str) -> set[str]:
+    """The nodes that make `tensor`, from the first convolution on."""
     makers = {output: node for node in graph.node for output in node.output}
-    wanted, pending = {}, [next(node for node in graph.node if node.op_type == "MatMul").input[0]]
+    found, pending = set(), [tensor]
     while pending:
         node = makers.get(pending.pop())
-        if (
-            node is not None
-            and node.name not in wanted
-            and node.op_type in ("Conv", "Relu", "Add", "Transpose", "Reshape")
-        ):
-            wanted[node.name] = node
+        if node and node.name not in found and node.op_type in ("Conv", "Relu", "Add", "Transpose", "Reshape"):
+            found.add(node.name)
             pending += node.input[: 2 if node.op_type == "Add" else 1]
-    nodes = [node for node in graph.node if node.name in wanted]
-    convolutions = [place for place, node in enumerate(nodes) if node.op_type == "Conv"]
-    return [node.name for node in nodes[: convolutions[-spared] - 1 if spared else None]]
+    return found
 
 
-def quantise(model: onnx.ModelProto, pictures: Sequence[np.ndarray], scratch: Path, spared: int) -> onnx.ModelProto:
-    """Quantise an exported `ByteUNet`, with ranges measured on `pictures`."""
+def quantise(
+    model: onnx.ModelProto, pictures: Sequence[np.ndarray], scratch: Path, spare_finest: bool
+) -> onnx.ModelProto:
+    """Quantise an exported `ByteUNet`, with ranges measured on `pictures`.
+
+    The last layer and the image skip stay in float, and with `spare_finest` so does the whole finest level.
+    """
     from onnxruntime import quantization
 
+    graph = model.graph
+    if spare_finest:
+        entry = _layer(graph, "downs.0")
+        nodes = _leading_to(graph, _layer(graph, "ups.0").input[0]) - _leading_to(graph, entry.input[0])
+        steps = {}
+    else:
+        entry = _layer(graph, "head")
+        nodes = _leading_to(graph, next(node for node in graph.node if node.op_type == "MatMul").input[0])
+        steps = {entry.input[0]: [{"scale": np.array(2 / 255, np.float32), "zero_point": np.array(128, np.uint8)}]}
     quantization.quantize_static(
         copy.deepcopy(model),
         scratch / "int8.onnx",
-        _Samples(model.graph.input[0].name, pictures),
-        nodes_to_quantize=_feature_nodes(model.graph, spared),
+        _Samples(graph.input[0].name, pictures),
+        nodes_to_quantize=sorted(nodes),
         per_channel=True,
         reduce_range=True,  # AVX2 without VNNI saturates on full 8-bit weights
         activation_type=quantization.QuantType.QUInt8,
+        extra_options={"TensorQuantOverrides": steps},
     )
-    return onnx.load(scratch / "int8.onnx")
+    quantised = onnx.load(scratch / "int8.onnx")
+    # The quantiser hands the rounded entry to all its readers, the skip connection too.
+    skips = {node.name for node in graph.node if node.op_type == "Add" and node.input[0] == entry.input[0]}
+    for node in quantised.graph.node:
+        if node.name in skips:
+            node.input[0] = entry.input[0]
+    return quantised

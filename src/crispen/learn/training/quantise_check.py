@@ -34,11 +34,6 @@ class Verdict:
     def passed(self) -> bool:
         return self.decibels < MOST_DECIBELS and self.banding < MOST_BANDING
 
-    @property
-    def is_unseen(self) -> bool:
-        """Smooth areas lose several times the mean, so half the limit is the aim."""
-        return self.passed and self.decibels < MOST_DECIBELS / 2
-
     def __str__(self) -> str:
         return (
             f"it costs {self.decibels:.3f} dB (limit {MOST_DECIBELS}) "
