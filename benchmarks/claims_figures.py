@@ -38,7 +38,7 @@ def figures(lab: Lab, shots: Sequence[Shot]) -> dict[str, list[dict[str, str]]]:
             setattr(loaded, part, module)
         return loaded
 
-    degrader = Run(ARMS[MAIN].recipe(lab.work, lab.options.minutes), lab.data, lab.work / MAIN, "cpu").ddgan.network
+    degrader = Run(ARMS[MAIN].recipe(lab.work, lab.options.minutes), lab.data, lab.work / MAIN).ddgan.network.cpu()
     main, blocks = network(MAIN), network("pre-trained").blocks
     shots, pictures = shots[:EXAMPLES], [picture[:SIDE, :SIDE] for picture in lab.test_pictures[:EXAMPLES]]
     smalls = [bicubic(picture, 0.25) for picture in pictures]

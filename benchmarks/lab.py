@@ -71,9 +71,9 @@ class Lab:
     def trained(self, name: str | Path, recipe: Recipe, data: Path | None = None) -> Path:
         """The run's folder."""
         folder = self.work / name
-        if not (folder / "done").exists():
+        if not (done := folder / "done").exists() or done.read_text() != repr(recipe):
             Run(recipe, data or self.data, folder).train(lambda *_: None)
-            (folder / "done").touch()
+            done.write_text(repr(recipe))
         last = load_weights(folder / WEIGHTS).history[-1]
         print(f"{name}: {last['steps']} steps, {last['core_seconds']:.0f} core-seconds, {last['figures']}", flush=True)
         return folder

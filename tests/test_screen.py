@@ -11,7 +11,7 @@ from PIL import ExifTags, Image
 from pypdf import PdfReader
 
 import crispen
-from crispen.screen import geometry
+from crispen.screen import burst, deck, geometry
 from crispen.screen.find import find_screen
 from crispen.screen.flatten import flatten
 from crispen.screen.paper import whiten_paper
@@ -129,6 +129,65 @@ def test_a_burst_leaves_out_other_slides_even_the_first(cli):
     assert done.status == 0
     assert [row.get("output") for row in done.rows] == [None, "out.png", "out.png", "out.png", None]
     assert "something else" in done.rows[0]["skipped"]
+
+
+def test_a_burst_takes_changed_small_print_from_one_shot():
+    first = page(960, 540)
+    second = first.copy()
+    for shown, figure in ((first, "1184 3097"), (second, "7302 8451")):
+        cv2.putText(shown, figure, (820, 300), cv2.FONT_HERSHEY_PLAIN, 1, (120, 120, 120), 1, cv2.LINE_AA)
+    one, other = photographed(first, 0, noise=2), photographed(second, 1, noise=2)
+    merged, left_out = burst.merge(one, [other])
+    assert not left_out
+    assert gap(merged[288:302, 820:915], one[288:302, 820:915]) < 1 < gap(merged, one)
+
+
+@pytest.mark.parametrize("shaken", [0, 2])
+def test_a_burst_leaves_out_a_shaken_shot(cli, shaken):
+    photos = shots(3)
+    photos[shaken] = cv2.blur(photos[shaken], (5, 3))
+    files = [save(photo, f"{number}.png") for number, photo in enumerate(photos)]
+    rows = cli("screen", *files, "--burst", "-o", "out.png", "--size", "640x360", "--json").rows
+    assert ["blurred" in row.get("skipped", "") for row in rows] == [number == shaken for number in range(3)]
+
+
+def test_a_screen_that_runs_off_the_photo_is_not_sheared():
+    turn = cv2.getRotationMatrix2D((600, 360), 8, 1)
+    corners = cv2.transform(np.array([[[150.0, 110], [1050, 110], [1050, 616], [150, 616]]]), turn)[0]
+    found, _ = find_screen(photographed(on_monitor(page(), corners), gain=0.85))
+    assert abs((found[2] - found[1]) - (corners[2] - corners[1])).max() < 8
+
+
+def test_an_uncropped_photo_keeps_its_shape_in_a_given_size():
+    result = crispen.restore_screen(photographed(page(180, 240)), size=(320, 120))
+    assert result.shape == (120, 320, 3)
+    assert result[:, :114].max() == result[:, 206:].max() == 0
+    assert result[:, 116:204].mean((0, 2)).min() > 100
+
+
+def test_results_go_into_a_deck_as_they_are_and_are_not_bound_twice(cli):
+    for number, photo in enumerate(shots(2)):
+        save(photo, f"talk/{number}.png")
+    cli("screen", "talk", "--burst", "--size", "320x180", "--tone", 0)
+    assert len(cli("screen", "talk", "-o", "talk.pdf", "--size", "160x90", "--json").rows) == 2
+    cli("screen", "talk/0_screen.png", "-o", "done.pdf")
+    assert gap(PdfReader("done.pdf").pages[0].images[0].image, load("talk/0_screen.png")) < 5
+
+
+@pytest.mark.parametrize("options", [["-o", "talk.pdf"], ["--burst", "-o", "talk.png"]])
+def test_a_result_that_lacks_a_damaged_photo_never_passes_for_done(cli, options):
+    files = [save(photographed(page(320, 180), number), f"talk/{number}.jpg") for number in range(3)]
+    files[2].write_bytes(files[2].read_bytes()[:5000])
+    for _ in range(2):
+        done = cli("screen", "talk", "--no-crop", *options, "--json")
+        assert (done.status, ["truncated" in row.get("error", "") for row in done.rows].count(True)) == (1, 1)
+        assert Path(options[-1]).is_file()
+
+
+def test_a_deck_is_made_though_tesseract_has_no_languages(cli, monkeypatch, tmp_path):
+    monkeypatch.setenv("TESSDATA_PREFIX", str(tmp_path))
+    monkeypatch.setattr(deck, "_reads_english", deck._reads_english.__wrapped__)
+    assert cli("screen", save(page(), "a.png"), "-o", "a.pdf").status == 0
 
 
 def test_a_deck_is_in_shooting_order_and_searchable(cli):

@@ -18,6 +18,7 @@ from crispen.learn.nets.features import feature_network
 from crispen.learn.recipe import load_recipe
 from crispen.learn.training.loop import Run
 from crispen.learn.training.objectives import PixelSpec
+from crispen.learn.training.quantise import ByteUNet
 from crispen.learn.weights import load_weights
 
 ADVERSARIAL = 'critics = [{ kind = "adversarial", weight = 0.01, width = 8 }]'
@@ -116,6 +117,15 @@ def test_a_knee_makes_a_faint_fault_count_for_more_than_a_gross_one():
     assert faint == pytest.approx(gross)
     faint, gross = pulls(replace(plain, knee=0.02))
     assert faint > 10 * gross
+
+
+def test_every_input_level_lies_on_a_step_of_int8(tiny):
+    network, seen = load_recipe(tiny).network.build(), []
+    pixels, in_bytes = torch.arange(256, dtype=torch.uint8).view(1, 16, 16, 1).repeat(1, 1, 1, 3), ByteUNet(network)
+    in_bytes.network.head.register_forward_pre_hook(lambda _, inputs: seen.append(inputs[0] * 255 / 2 + 128))
+    result, exact = in_bytes(pixels), network(pixels.permute(0, 3, 1, 2) / 255).clamp(0, 1).permute(0, 2, 3, 1) * 255
+    assert torch.allclose(seen[0][0, 0].flatten(), torch.arange(256.0), atol=1e-3)
+    assert (result - exact).abs().max() < 0.6
 
 
 def test_torchrun_checkpoints_and_resumes_an_adversarial_run(tmp_path, tiny, data):

@@ -11,17 +11,26 @@ from pathlib import Path
 
 from crispen.learn.training.export import export_model
 from crispen.learn.weights import load_weights
-from crispen.runtime.catalogue import CLUSTERS, ONNX, SHIPPED, WEIGHTS
+from crispen.reports import write_file
+from crispen.runtime.catalogue import CLUSTERS, ONNX, SHIPPED, WEIGHTS, int8_twin
 from crispen.sensor.clusters import load_clusters
 
 
-def ship(run: Path, trainable: Path, onnx: Path, data: Path) -> None:
+def ship(run: Path, trainable: Path | None, onnx: Path, data: Path) -> None:
+    """Nothing is replaced unless every form of the model could be made."""
     weights = load_weights(run / WEIGHTS)
     # Filters are stored in 16 bits, which halves the package.
     tensors = {key: tensor.half() if tensor.ndim == 4 else tensor for key, tensor in weights.tensors.items()}
-    replace(weights, tensors=tensors).save(trainable)
-    for line in export_model(str(trainable), onnx, data):
-        print(line)
+    with tempfile.TemporaryDirectory() as scratch:
+        halved, exported = Path(scratch, WEIGHTS), Path(scratch, ONNX)
+        replace(weights, tensors=tensors).save(halved)
+        for line in export_model(str(halved), exported, data):
+            print(line)
+        if weights.spec.kind == "unet" and not int8_twin(exported).exists():
+            sys.exit("nothing was shipped")
+        for source, target in ((halved, trainable), (exported, onnx), (int8_twin(exported), int8_twin(onnx))):
+            if target and source.exists():
+                write_file(target, source.read_bytes())
     for entry in weights.history:
         print(f"{entry['steps']} steps, {entry['core_seconds'] / 3600:.2f} core-hours, {entry['figures']}")
 
@@ -32,9 +41,8 @@ def main(name: str, run: Path, data: Path) -> None:
         return ship(run, model.file(".safetensors"), model.file(".onnx"), data)
     shutil.rmtree(folder := model.file(""), ignore_errors=True)
     (clusters := load_clusters(run)).save(folder / CLUSTERS)
-    with tempfile.TemporaryDirectory() as scratch:
-        for number in map(str, range(len(clusters.centres))):
-            ship(run / number, Path(scratch, WEIGHTS), folder / number / ONNX, data)
+    for number in map(str, range(len(clusters.centres))):
+        ship(run / number, None, folder / number / ONNX, data)
 
 
 if __name__ == "__main__":

@@ -17,3 +17,8 @@ class CancelledError(CrispenError):
     """The caller asked for the work to stop."""
 
     exit_code = 130
+
+
+def check_format(stored: object, version: int, newest: int) -> None:
+    if version > newest:
+        raise CrispenError(f"{stored} was made by a newer crispen; upgrade to use it")

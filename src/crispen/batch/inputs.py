@@ -55,6 +55,9 @@ def _without_results(inputs: list[Input], job: str, output: Path | None) -> list
     records = {item.path: read_record(item.path) for item in inputs if not item.named}
     made = {path: record for path, record in records.items() if record and record.get("job") == job}
     results = {path for path in made if output is None or path.resolve().is_relative_to(output)}
+    # A burst's result records several sources as one, but lies beside the first and is named after it.
+    named_after = {(item.path.parent, f"{item.path.stem}_{job}") for item in inputs} if made else set()
+    results |= {path for path in made if (path.parent, path.stem) in named_after}
     if len(results) < len(made):
         sources = set()
         for item in inputs:

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from crispen.batch.inputs import Input, find_inputs, folded
 from crispen.batch.outcome import Outcome, failure
-from crispen.errors import CrispenError, UsageError
+from crispen.errors import CrispenError, UsageError, check_format
 from crispen.images.formats import BY_SUFFIX, MOST_PIXELS_OUT, PDF, READABLE_SUFFIXES, WRITTEN, Format, format_named
 from crispen.images.header import Header, read_header
-from crispen.images.record import Record, make_record, read_record
+from crispen.images.record import FORMAT, Record, make_record, read_record
 from crispen.job import Job
 
 
@@ -111,20 +111,22 @@ def _result_pixels(header: Header, job: Job, format: Format, burst: bool) -> int
     return shape.pixels
 
 
-def record_for(job: Job, inputs: Sequence[Path]) -> Record:
-    return make_record(job.settings(), inputs)
+def record_for(job: Job, inputs: Sequence[Path], partial: bool = False) -> Record:
+    """A deck or a burst is `partial` if one of its inputs failed."""
+    return make_record(job.settings() | ({"partial": True} if partial else {}), inputs)
 
 
 def is_done(task: Task, job: Job) -> bool:
-    """Whether the result exists already. Any other file of that name is an error."""
+    """Whether the result exists already, and whole. Any other file of that name is an error."""
     if not os.path.lexists(task.output):
         return False
     found, wanted = read_record(task.output), record_for(job, task.inputs)
-    if found == wanted:
-        return True
+    if found in (wanted, wanted | {"partial": True}):
+        return found == wanted
     if found is None:
         why = "crispen did not make it"
     else:
+        check_format(task.output, found.get("format", FORMAT), FORMAT)
         why = (
             "was made from another input" if found.get("source") != wanted["source"] else "was made with other settings"
         )

@@ -35,8 +35,8 @@ class Runner:
             for outcomes in overlapped(self._write, self.plan.tasks, self.stopped):
                 yield from outcomes
 
-    def _make(self, task: Task, group: list[Header], store: Callable[[Result], None]) -> list[Outcome]:
-        """Restore one group and hand it to `store`. One bad file never stops the others."""
+    def _make(self, task: Task, group: list[Header], store: Callable[[Result, bool], None]) -> list[Outcome]:
+        """Restore one group and hand it to `store`, with whether a file failed. That never stops the others."""
         started, outcomes, pictures = time.perf_counter(), [], {}
 
         def advance(share: float) -> None:
@@ -53,7 +53,7 @@ class Runner:
             return outcomes
         try:
             with self.job.run(list(pictures.values()), advance) as (result, details):
-                store(replace(result, lossless=group[0].lossless))
+                store(replace(result, lossless=group[0].lossless), bool(outcomes))
         except Exception as error:
             return outcomes + [failure(path, error) for path in pictures]
         facts = {"model": self.job.model, "seconds": round(time.perf_counter() - started, 3)} | details.facts
@@ -72,8 +72,9 @@ class Runner:
             write(draft)
 
     def _write(self, task: Task) -> list[Outcome]:
-        def store(result: Result) -> None:
-            self._save(task, lambda draft: write_result(result, draft, task.format, record_for(self.job, task.inputs)))
+        def store(result: Result, partial: bool) -> None:
+            record = record_for(self.job, task.inputs, partial)
+            self._save(task, lambda draft: write_result(result, draft, task.format, record))
 
         return self._make(task, task.groups[0], store)
 
@@ -82,13 +83,13 @@ class Runner:
 
         def make_pages(group: list[Header]) -> tuple[list[bytes], list[Outcome]]:
             pages: list[bytes] = []
-            return pages, self._make(task, group, lambda result: pages.extend(map(deck.make_page, result.pages)))
+            return pages, self._make(task, group, lambda result, _: pages.extend(map(deck.make_page, result.pages)))
 
         made = list(overlapped(make_pages, task.groups, self.stopped))
         pages, outcomes = [page for part, _ in made for page in part], [outcome for _, part in made for outcome in part]
         try:
-            if pages:  # a deck with a page missing records only the others, so it never passes for complete
-                record = record_for(self.job, [outcome.input for outcome in outcomes if not outcome.error])
+            if pages:
+                record = record_for(self.job, task.inputs, any(outcome.error for outcome in outcomes))
                 self._save(task, lambda draft: deck.bind(pages, draft, record))
         except (CrispenError, OSError) as error:
             return [failure(outcome.input, error) if outcome.output else outcome for outcome in outcomes]

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from crispen.cli.options import Overwrite
 from crispen.cli.progress import Progress, say
-from crispen.cli.restore import Overwrite
 from crispen.cli.training import TorchDevice
 from crispen.errors import CrispenError, UsageError
 from crispen.extras import needs_extra

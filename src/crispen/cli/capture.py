@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from crispen.cli.options import AsJson, Overwrite
 from crispen.cli.progress import Progress, say
-from crispen.cli.restore import AsJson, Overwrite
 from crispen.cli.serve import Host, Port, announce
 from crispen.errors import CrispenError, UsageError
 

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from crispen.cli.options import AsJson, Device, Overwrite, spare_blas_threads
 from crispen.cli.progress import Progress, say
-from crispen.cli.restore import AsJson, Device, Overwrite
 from crispen.cli.serve import Host, Port, announce
 from crispen.errors import CrispenError
 
@@ -31,6 +31,7 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Score models on your images, and show their results side by side."""
+    spare_blas_threads()
     from crispen.batch.outcome import Outcome
     from crispen.cli.report import Teller, print_table
     from crispen.evaluate.compare import Contest

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from crispen.cli.options import AsJson, Inputs, Overwrite, spare_blas_threads
 from crispen.cli.progress import say
-from crispen.cli.restore import AsJson, Inputs, Overwrite, spare_blas_threads
 
 Method = Annotated[str, Option(metavar="NAME", help="blur, the shipped network; or kernelgan, which is far slower.")]
 

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from crispen.cli.options import Device, spare_blas_threads
 from crispen.cli.progress import say
-from crispen.cli.restore import Device, spare_blas_threads
 from crispen.runtime.catalogue import SHIPPED
 
 if TYPE_CHECKING:

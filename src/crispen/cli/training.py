@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from crispen.cli.options import Overwrite
 from crispen.cli.progress import Progress, say
-from crispen.cli.restore import Overwrite
 from crispen.errors import CrispenError, UsageError
 from crispen.extras import needs_extra
 from crispen.runtime.catalogue import WEIGHTS
@@ -50,7 +50,8 @@ def train(
     if threads:
         use_threads(threads)
     for place, part in (expert_recipes(plan, experts, folder) if experts else {folder: plan}).items():
-        _train(Run(part, data, place, device))
+        _train(run := Run(part, data, place, device))
+    run.accelerator.end_training()  # only once: processes that have parted do not meet again
 
 
 def _train(run: "Run") -> None:

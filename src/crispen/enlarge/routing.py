@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from crispen.runtime.loading import load_model
+from crispen.runtime.loading import load_models
 from crispen.runtime.model import Model, fitted_to
 from crispen.sensor.clusters import load_clusters
 from crispen.sensor.estimate import estimate_or_assume
@@ -14,7 +14,7 @@ class Routed:
     def __init__(self, folder: Path, device: str) -> None:
         self.clusters = load_clusters(folder)
         names = [str(folder / str(number)) for number in range(len(self.clusters.centres))]
-        self.experts = [load_model(name, "upscale", device) for name in names]
+        self.experts = load_models(names, "upscale", device)
         self.traits = self.experts[0].traits
 
     def for_picture(self, pixels: np.ndarray) -> Model:

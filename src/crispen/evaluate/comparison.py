@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from crispen.errors import CrispenError, UsageError
+from crispen.errors import UsageError, check_format
 from crispen.reports import write_file
 
 FORMAT = 1
@@ -58,8 +58,7 @@ def picture_file(folder: Path, case: Case, which: int | str) -> Path:
 def open_comparison(folder: Path) -> Comparison:
     try:
         record = json.loads((folder / RECORD).read_bytes())
-        if record.pop("format") > FORMAT:
-            raise CrispenError(f"{folder} was made by a newer crispen; upgrade to use it")
+        check_format(folder, record.pop("format"), FORMAT)
         del record["summary"]
         return Comparison(folder, **record | {"cases": [Case(**case) for case in record["cases"]]})
     except (OSError, ValueError, KeyError, TypeError) as error:

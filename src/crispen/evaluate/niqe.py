@@ -29,10 +29,13 @@ def _gammas() -> np.ndarray:
 def _fit(blocks: np.ndarray) -> tuple[np.ndarray, ...]:
     """Each block's asymmetric generalised Gaussian: shape, mean, and left and right spread."""
     x = blocks.reshape(len(blocks), -1)
-    squares = x * x
-    left, right = (np.sqrt((squares * side).sum(1) / side.sum(1)) for side in (x < 0, x > 0))
+    sides = np.minimum(x, 0), np.maximum(x, 0)
+    energies = [np.einsum("ij,ij->i", side, side) for side in sides]
+    left, right = (
+        np.sqrt(energy / [cv2.countNonZero(row) for row in side]) for energy, side in zip(energies, sides, strict=True)
+    )
     skew = left / right
-    ratio = abs(x).mean(1) ** 2 / squares.mean(1) * (skew**3 + 1) * (skew + 1) / (skew**2 + 1) ** 2
+    ratio = abs(x).sum(1) ** 2 / (x.shape[1] * sum(energies)) * (skew**3 + 1) * (skew + 1) / (skew**2 + 1) ** 2
     ratios = _gammas()[1] ** 2 / (_gammas()[0] * _gammas()[2])
     nearest = np.searchsorted((ratios[1:] + ratios[:-1]) / 2, ratio)
     first, second, third = _gammas()[:, nearest]

@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from crispen.errors import CrispenError, UsageError
+from crispen.errors import CrispenError, UsageError, check_format
 from crispen.evaluate.comparison import VOTES, Case, open_comparison, picture_file
 
 FORMAT = 1
@@ -57,8 +57,7 @@ class Study:
         if len(self.comparison.models) < 2:
             raise UsageError("a study needs a comparison of at least two models")
         with self._database() as database:
-            if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
-                raise CrispenError(f"{self.path} was made by a newer crispen; upgrade to use it")
+            check_format(self.path, version := database.execute("PRAGMA user_version").fetchone()[0], FORMAT)
             if not version:
                 database.executescript(SCHEMA)
                 database.execute("INSERT OR IGNORE INTO study VALUES (1, ?)", [secrets.token_urlsafe(16)])

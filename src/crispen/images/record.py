@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -39,14 +40,21 @@ def in_xmp(record: Record, xmp: bytes | None = None) -> bytes:
     )
 
 
+def record_in(content: bytes) -> Record | None:
+    with suppress(ValueError):
+        if found := ELEMENT.search(content):
+            return json.loads(found[1])
+    return None
+
+
 def read_record(path: Path) -> Record | None:
     """Every format keeps it uncompressed near one end of the file, so no format needs parsing."""
     try:
         with path.open("rb") as file:
-            found = ELEMENT.search(file.read(SEARCHED))
+            found = record_in(file.read(SEARCHED))
             if not found and (size := file.seek(0, os.SEEK_END)) > SEARCHED:
                 file.seek(size - SEARCHED)
-                found = ELEMENT.search(file.read())
-        return json.loads(found[1]) if found else None
-    except (OSError, ValueError):
+                found = record_in(file.read())
+        return found
+    except OSError:
         return None

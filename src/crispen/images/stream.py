@@ -11,6 +11,8 @@ import pyvips
 
 from crispen.images.picture import interpretation
 
+SNIFFED = 16_384  # libvips may read this much to tell the format, and then read it again
+
 
 def _tiff_header(width: int, height: int, channels: int, dtype: np.dtype) -> bytes:
     """libvips's wheels read raw pixels from a callback only as a TIFF: here a BigTIFF with one plain strip."""
@@ -44,7 +46,14 @@ class _Pipe:
         except BaseException as error:  # it cannot pass through C, and is raised again on the other side
             self.error, data = self.error or error, b""
         self.position += len(data)
+        if len(data) and self.position == self.length and self.length > SNIFFED:
+            self.let_go()
         return data
+
+    def let_go(self) -> None:
+        """Or a stack would hold a thread and a strip for every page."""
+        self.strip, self.strip_start, self.coming = memoryview(b""), self.length, None
+        self.maker.shutdown(wait=False)
 
     def _pixels(self) -> memoryview:
         while self.strip_start + len(self.strip) <= self.position < self.length:
@@ -75,6 +84,6 @@ def streamed(
             image = pyvips.Image.tiffload_source(source, access="sequential", fail_on="error", unlimited=True)
             yield image.copy(interpretation=interpretation(channels, dtype), xres=72 / 25.4, yres=72 / 25.4)
         finally:
-            pipe.strip, pipe.coming = memoryview(b""), None
+            pipe.let_go()
             if pipe.error:
                 raise pipe.error

@@ -20,18 +20,7 @@ from crispen.learn.degrade.pairs import Pairs
 from crispen.learn.degrade.scenes import ScenesSpec
 from crispen.learn.degrade.screen import ScreenSpec
 from crispen.learn.degrade.tone import ToneSpec
-from crispen.learn.nets.blur import BlurNetSpec
-from crispen.learn.nets.borrowed import RCANSpec, RRDBSpec
-from crispen.learn.nets.conditioned import ConditionedSpec
-from crispen.learn.nets.dpsr import DPSRSpec
-from crispen.learn.nets.durcan import DuRCANSpec
-from crispen.learn.nets.edsr import EDSRSpec
-from crispen.learn.nets.enhancenet import EnhanceNetSpec
-from crispen.learn.nets.finder import FinderSpec
-from crispen.learn.nets.plain import SRCNNSpec, VDSRSpec
-from crispen.learn.nets.tone import ToneNetSpec
-from crispen.learn.nets.unet import UNetSpec
-from crispen.learn.nets.usrnet import USRNetSpec
+from crispen.learn.nets.specs import InformedSpec, NetworkSpec
 from crispen.learn.schema import parse
 from crispen.learn.training.critics import CriticSpec
 from crispen.learn.training.ddgan import DDGANSpec
@@ -40,9 +29,6 @@ from crispen.learn.training.optimisers import OptimiserSpec
 
 PACKAGED = Path(__file__).parent / "recipes"
 
-RestorerSpec = UNetSpec | DuRCANSpec | SRCNNSpec | VDSRSpec | EDSRSpec | RCANSpec | RRDBSpec | EnhanceNetSpec
-InformedSpec = USRNetSpec | DPSRSpec | ConditionedSpec
-NetworkSpec = RestorerSpec | InformedSpec | ToneNetSpec | FinderSpec | BlurNetSpec
 SourceSpec = (
     CameraSpec | ScreenSpec | ToneSpec | CapturesSpec | ScenesSpec | BlurSpec | BicubicSpec | BlurredSpec | MeasuredSpec
 )

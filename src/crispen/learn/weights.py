@@ -9,8 +9,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor, nn
 
-from crispen.errors import CrispenError
-from crispen.learn.recipe import NetworkSpec
+from crispen.errors import CrispenError, check_format
+from crispen.learn.nets.specs import NetworkSpec
 from crispen.learn.schema import parse
 from crispen.reports import write_file
 
@@ -43,8 +43,7 @@ def load_weights(path: Path) -> Weights:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except (OSError, SafetensorError, KeyError, ValueError) as error:
         raise CrispenError(f"{path} is not a readable file of crispen weights") from error
-    if record["format"] > FORMAT:
-        raise CrispenError(f"{path} was made by a newer crispen; upgrade to use it")
+    check_format(path, record["format"], FORMAT)
     return Weights(parse(NetworkSpec, record["network"], "network"), tensors, record["history"])
 
 

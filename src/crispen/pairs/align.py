@@ -12,12 +12,13 @@ import numpy as np
 from crispen.batch.outcome import Outcome, failure
 from crispen.batch.survey import overlapped
 from crispen.errors import CrispenError
+from crispen.images.resample import reduced, size_of
 from crispen.images.view import encoded, view_file
 from crispen.pairs.match import Match
 from crispen.pairs.pairset import FORMAT, MANIFEST, read_manifest
 from crispen.reports import data_url, render, write_file
 from crispen.screen import burst
-from crispen.screen.flatten import flatten, reduced, size_of
+from crispen.screen.flatten import flatten
 from crispen.screen.geometry import UNIT_SQUARE, frame, homography, mapped, side_lengths
 
 SIDES = ("photo", "shown")

@@ -9,8 +9,9 @@ import cv2
 import numpy as np
 
 from crispen.errors import CrispenError
+from crispen.images.resample import fitted, size_of
 from crispen.images.view import view_file
-from crispen.screen.flatten import fitted, flatten, size_of
+from crispen.screen.flatten import flatten
 from crispen.screen.geometry import frame, homography, mapped, side_lengths
 from crispen.screen.matching import Features, features, locate
 

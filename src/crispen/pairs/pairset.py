@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from crispen.errors import CrispenError
+from crispen.errors import CrispenError, check_format
 from crispen.images.formats import READABLE_SUFFIXES
 
 FORMAT = 1
@@ -43,8 +43,8 @@ def _by_name(folder: Path) -> dict[str, Path]:
 def open_pair_set(folder: Path) -> list[Pair]:
     if not is_pair_set(folder):
         raise CrispenError(f"{folder} is not a pair set: it needs photo and shown folders, or LR and HR")
-    if (folder / MANIFEST).is_file() and read_manifest(folder)["format"] > FORMAT:
-        raise CrispenError(f"{folder} was made by a newer crispen; upgrade to use it")
+    if (folder / MANIFEST).is_file():
+        check_format(folder, read_manifest(folder)["format"], FORMAT)
     for side in _sides(folder):
         if len(side) > 1:
             raise CrispenError(f"{side[0]} and {side[1]} could each be one side of the pairs; keep one of them there")

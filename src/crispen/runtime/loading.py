@@ -1,5 +1,6 @@
 """From what `--model` says to a loaded model, which is kept for the next call."""
 
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -53,8 +54,7 @@ def model_identity(name: str, job: str) -> str:
     return digest([model_file(name, job)])
 
 
-@lru_cache(maxsize=4)
-def _load(path: Path, modified: int, device: str) -> Model:
+def _open(path: Path, device: str) -> Model:
     if path.suffix.lower() == ".onnx":
         return load_onnx_model(path, device)
     with needs_extra(f"{path.name}, a PyTorch checkpoint,"):
@@ -63,9 +63,19 @@ def _load(path: Path, modified: int, device: str) -> Model:
         return load_checkpoint_model(path, device)
 
 
+@lru_cache(maxsize=4)
+def _load(files: tuple[tuple[Path, int], ...], device: str) -> list[Model]:
+    return [_open(path, device) for path, _ in files]
+
+
+def load_models(names: Sequence[str], job: str, device: str) -> list[Model]:
+    """They are kept as one, so that many experts do not push each other out."""
+    paths = [model_file(name, job).absolute() for name in names]
+    return _load(tuple((path, path.stat().st_mtime_ns) for path in paths), device)
+
+
 def load_model(name: str, job: str, device: str = "auto") -> Model:
-    path = model_file(name, job).absolute()
-    return _load(path, path.stat().st_mtime_ns, device)
+    return load_models([name], job, device)[0]
 
 
 @cache

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from crispen.errors import CrispenError, UsageError
+from crispen.errors import CrispenError, UsageError, check_format
 from crispen.runtime.catalogue import int8_twin
 from crispen.runtime.model import Model, Traits, from_batch, to_batch
 from crispen.runtime.pooling import Pooled
@@ -57,8 +57,7 @@ class Graph:
             raise CrispenError(f"{path} is not an ONNX model that can be loaded: {_last_part(error)}") from error
         self.inputs = self._session.get_inputs()
         self.record: dict[str, Any] = json.loads(self._session.get_modelmeta().custom_metadata_map.get("crispen", "{}"))
-        if self.record.get("format", FORMAT) > FORMAT:
-            raise CrispenError(f"{path} was made by a newer crispen; upgrade to use it")
+        check_format(path, self.record.get("format", FORMAT), FORMAT)
 
     def __call__(self, *values: np.ndarray) -> np.ndarray:
         return self.outputs(*values)[0]

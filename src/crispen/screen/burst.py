@@ -6,13 +6,34 @@ from contextlib import suppress
 import cv2
 import numpy as np
 
-from crispen.screen.flatten import blank_unseen, flatten, size_of
+from crispen.images.resample import fitted, size_of
+from crispen.screen.flatten import blank_unseen, flatten
 from crispen.screen.matching import features, grey_view, locate
 
 DIFFERENT = 0.3  # of the picture's contrast
+CHANGED = 0.13  # what other small or grey print makes
 MOST_DIFFERENT = 0.004  # of its area
+LEAST_SHARPNESS = 0.8  # of the leading shot's
+BLURRED = "it is more blurred than the other shots"
 NO_MATCH = "it does not line up with the other shots"
 OTHER_CONTENT = "it shows something else than the other shots"
+
+
+def _sharpness(pixels: np.ndarray) -> float:
+    """How much steeper its strongest edges are than they would be if blurred, which hardly depends on what it shows."""
+    grey = cv2.cvtColor(fitted(pixels, 1200), cv2.COLOR_RGB2GRAY).astype(np.float32)
+    fine, coarse = (
+        cv2.morphologyEx(cv2.GaussianBlur(grey, (0, 0), sigma), cv2.MORPH_GRADIENT, np.ones((3, 3)))[::2, ::2] ** 2
+        for sigma in (0.8, 2.5)
+    )
+    edges = cv2.dilate(coarse, np.ones((3, 3))) >= np.quantile(coarse, 0.97)
+    return float(np.sqrt((fine[edges].mean() + 1) / (coarse[edges].mean() + 1)))
+
+
+def leaders(photos: Sequence[np.ndarray]) -> list[int]:
+    """The photos to try building on: in their own order, but with blurred ones last."""
+    sharpness = list(map(_sharpness, photos))
+    return sorted(range(len(photos)), key=lambda index: sharpness[index] < LEAST_SHARPNESS * max(sharpness))
 
 
 def _aligned(reference: np.ndarray, shot: np.ndarray) -> np.ndarray:
@@ -51,7 +72,7 @@ def merge(reference: np.ndarray, photos: Sequence[np.ndarray]) -> tuple[np.ndarr
     """Average the flattened `reference` with the same screen in `photos`; say which of them were left out, and why."""
     if not photos:
         return reference, {}
-    known = features(reference)
+    known, sharpness = features(reference), _sharpness(reference)
     total, weights = reference.astype(np.float32), np.ones((*reference.shape[:2], 1), np.float32)
     left_out = {}
     for index, photo in enumerate(photos):
@@ -63,11 +84,15 @@ def merge(reference: np.ndarray, photos: Sequence[np.ndarray]) -> tuple[np.ndarr
         blank_unseen(seen, corners, size_of(photo))
         shot = np.where(seen, flatten(photo, corners, size_of(reference)), reference)
         shot = _exposed_like(reference, _aligned(reference, shot))
-        differs = (_difference(reference, shot) > DIFFERENT).astype(np.float32)
-        if differs.mean() > MOST_DIFFERENT:
+        if _sharpness(shot) < LEAST_SHARPNESS * sharpness:
+            left_out[index] = BLURRED
+            continue
+        if ((difference := _difference(reference, shot)) > DIFFERENT).mean() > MOST_DIFFERENT:
             left_out[index] = OTHER_CONTENT
             continue
-        # What did change, such as a pointer or a clock, is taken from the reference alone.
+        # What did change, such as a pointer or a figure, is taken from the reference alone.
+        moire = 3 * np.quantile(difference[::4, ::4], 0.7)
+        differs = (difference > np.clip(moire, CHANGED, DIFFERENT)).astype(np.float32)
         weight = (1 - cv2.blur(cv2.dilate(differs, np.ones((21, 21))), (7, 7)))[..., None] * (seen[..., :1] > 0)
         total += shot * weight
         weights += weight

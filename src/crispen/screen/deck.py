@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import cv2
@@ -17,7 +18,7 @@ from crispen.errors import CrispenError
 from crispen.images.header import Header, field, open_with_vips
 from crispen.images.picture import to_array, to_pillow
 from crispen.images.record import Record, in_xmp
-from crispen.screen.flatten import fitted, size_of
+from crispen.images.resample import fitted, size_of
 
 PAGE_BYTES = 400_000
 PAGE_INCHES = 13 + 1 / 3
@@ -44,8 +45,10 @@ def shooting_order(headers: Sequence[Header], names: Sequence[str]) -> list[int]
     return [by_name[next(by_time) if time else index] for index, time in enumerate(times)]
 
 
-def _can_read_text() -> bool:
-    return shutil.which("tesseract") is not None
+@cache
+def _reads_english(tesseract: str | None) -> bool:
+    """Some systems install the languages apart from the program."""
+    return bool(tesseract and b"eng" in subprocess.run([tesseract, "--list-langs"], capture_output=True).stdout.split())
 
 
 def _dark_on_white(pixels: np.ndarray) -> np.ndarray:
@@ -72,7 +75,7 @@ def make_page(image: pyvips.Image) -> bytes:
         picture.save(page, "PDF", resolution=dpi, quality=quality, subsampling=0 if quality > 80 else 2, optimize=True)
         if page.getbuffer().nbytes <= PAGE_BYTES:
             break
-    if not _can_read_text():
+    if not _reads_english(shutil.which("tesseract")):
         return page.getvalue()
     writer, searchable = PdfWriter(clone_from=page), io.BytesIO()
     writer.pages[0].merge_page(PdfReader(io.BytesIO(_text_layer(image, dpi))).pages[0])

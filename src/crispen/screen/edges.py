@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from crispen.screen.flatten import fitted, size_of
+from crispen.images.resample import fitted, size_of
 from crispen.screen.geometry import side_lengths, turns
 
 SAMPLES = 96

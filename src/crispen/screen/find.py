@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from crispen.images.resample import fitted, size_of
 from crispen.runtime.loading import load_stage
 from crispen.runtime.model import checked, to_batch
 from crispen.screen.edges import crossings, refine_corners
-from crispen.screen.flatten import fitted, size_of, warped
+from crispen.screen.flatten import warped
 from crispen.screen.geometry import UNIT_SQUARE, homography, mapped, side_lengths, turns
 
 GRID = 320
@@ -107,9 +108,18 @@ def _sight(chances: np.ndarray, view: np.ndarray) -> Sighting | None:
     return plain
 
 
-def _sides_in_view(corners: np.ndarray, size: tuple[int, int]) -> int:
+def _sides_in_view(corners: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     middles = (corners + np.roll(corners, -1, 0)) / 2 / size
-    return int((abs(middles - 0.5).max(1) < 0.495).sum())
+    return abs(middles - 0.5).max(1) < 0.495
+
+
+def _completed(corners: np.ndarray, unseen: int) -> np.ndarray:
+    """The photo's border in place of a side would shear the result. Lay it along the opposite side, losing nothing."""
+    lines = np.stack([corners, np.roll(corners, -1, 0)], 1)
+    start, end = lines[(unseen + 2) % 4]
+    outermost = max(lines[unseen], key=lambda corner: abs(np.linalg.det([end - start, corner - start])))
+    lines[unseen] = outermost, outermost + start - end
+    return completed if (turns(completed := crossings(lines)) > 0).all() else corners
 
 
 def _look_closer(view: np.ndarray, sighting: Sighting) -> Sighting:
@@ -138,6 +148,7 @@ def find_screen(photo: np.ndarray) -> tuple[np.ndarray | None, str | None]:
     sighting = sighting and _look_closer(view, sighting)
     if sighting is None or not sighting.is_sure:
         return None, UNSURE
-    if _sides_in_view(sighting.corners, size_of(view)) < 3:  # one or two dark strips may as well be toolbars
+    if (seen := _sides_in_view(sighting.corners, size_of(view))).sum() < 3:  # fewer dark strips may be toolbars
         return None, UNSURE
-    return refine_corners(photo, sighting.corners * size_of(photo) / size_of(view)), None
+    corners = refine_corners(photo, sighting.corners * size_of(photo) / size_of(view))
+    return corners if seen.all() else _completed(corners, int(seen.argmin())), None

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from crispen.errors import UsageError
+from crispen.images.resample import Size
 
-Size = tuple[int, int]
 UNIT_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], float)
 USUAL_SHAPES = (16 / 9, 16 / 10, 4 / 3, 3 / 2, 5 / 4, 19.5 / 9, 20 / 9, 64 / 27, 32 / 9)
 SNAP = 0.025
@@ -104,3 +104,10 @@ def default_size(corners: np.ndarray, photo: Size) -> Size:
         next((side for side in LONG_SIDES if side >= TRUE_DETAIL * seen), LONG_SIDES[-1]), MOST_ENLARGEMENT * seen
     )
     return max(1, round(long_side * unit[0])), max(1, round(long_side * unit[1]))
+
+
+def fitting_in(size: Size, photo: Size) -> Size:
+    """The largest size of the photo's shape within `size`, or `size` itself if that is nearly the shape."""
+    ratios = np.divide(size, photo)
+    width, height = np.maximum(1, np.round(ratios.min() * np.array(photo))).astype(int).tolist()
+    return size if ratios.max() < 1.025 * ratios.min() else (width, height)

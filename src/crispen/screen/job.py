@@ -11,6 +11,8 @@ from crispen.errors import CrispenError, UsageError
 from crispen.images.formats import MOST_PIXELS_OUT, PNG, TIFF, Format, Shape
 from crispen.images.header import Header
 from crispen.images.picture import Metadata, Picture, to_vips
+from crispen.images.record import record_in
+from crispen.images.resample import Size, reduced, size_of
 from crispen.images.view import colour_profile, plain_rgb, srgb_pixels
 from crispen.images.write import Result
 from crispen.job import Details
@@ -20,7 +22,7 @@ from crispen.runtime.tiling import Advance, run_in_strips
 from crispen.screen import burst, geometry
 from crispen.screen.evidence import camera_evidence, is_askew, is_rendered
 from crispen.screen.find import find_screen
-from crispen.screen.flatten import blank_unseen, flatten, reduced, size_of
+from crispen.screen.flatten import blank_unseen, flatten
 from crispen.screen.tone import correct_tone
 
 LONGEST_SIDE = 32_000  # OpenCV warps with 16-bit coordinates
@@ -30,7 +32,7 @@ LONGEST_SIDE = 32_000  # OpenCV warps with 16-bit coordinates
 class Flattened:
     pixels: np.ndarray
     corners: np.ndarray | None
-    photo_size: geometry.Size
+    photo_size: Size
     rendered: bool
     details: Details
 
@@ -41,7 +43,7 @@ class RestoreScreen:
 
     corners: Sequence[Any] | np.ndarray | None = None
     crop: bool = True
-    size: geometry.Size | None = None
+    size: Size | None = None
     tone: float = 1
     model: str = "screen"
     device: str = "auto"
@@ -93,32 +95,35 @@ class RestoreScreen:
     def default_format(self, header: Header) -> Format:
         return TIFF if header.shape.pages > 1 and not header.shape.animated else PNG
 
-    def _size(self, corners: np.ndarray | None, photo: geometry.Size) -> geometry.Size:
+    def _size(self, corners: np.ndarray | None, photo: Size) -> Size:
         if self.size:
             return int(self.size[0]), int(self.size[1])
         return photo if corners is None else geometry.default_size(corners, photo)
 
-    def _flattened(self, photo: np.ndarray) -> Flattened:
+    def _flattened(self, photo: np.ndarray, is_result: bool = False) -> Flattened:
         corners, note = self._given_corners(), None
-        if rendered := corners is None and is_rendered(photo):
+        if rendered := corners is None and (is_result or is_rendered(photo)):
             note = "it is a screenshot already, so there was nothing to crop or clean"
         elif self.crop and corners is None:
             corners, note = find_screen(photo)
-        pixels = flatten(
-            photo, geometry.frame(size_of(photo)) if corners is None else corners, self._size(corners, size_of(photo))
-        )
+        size = self._size(corners, size_of(photo))
+        if corners is None and self.crop:  # the size was meant for a screen, and the whole photo has another shape
+            size = geometry.fitting_in(size, size_of(photo))
+        pixels = flatten(photo, geometry.frame(size_of(photo)) if corners is None else corners, size)
         facts = {"corners": None if corners is None else corners.round(2).tolist()}
         return Flattened(pixels, corners, size_of(photo), rendered, Details(facts, note))
 
     def _merged(self, photos: list[np.ndarray]) -> tuple[Flattened, int]:
-        """Built on the first photo that at least half agree with. Given corners belong to the very first."""
+        """Built on the first sharp photo that at least half agree with. Given corners belong to the very first."""
         attempts = []
-        for first in range(len(photos) // 2 + 1 if self.corners is None else 1):
+        for first in burst.leaders(photos) if self.corners is None else [0]:
             flat, others = self._flattened(photos[first]), [index for index in range(len(photos)) if index != first]
             pixels, left_out = burst.merge(flat.pixels, [photos[index] for index in others])
             details = replace(flat.details, left_out={others[index]: why for index, why in left_out.items()})
             attempts.append((replace(flat, pixels=pixels, details=details), first))
-            if len(left_out) <= len(photos) / 2:
+            if sum(why != burst.BLURRED for why in left_out.values()) <= len(photos) / 2:
+                return attempts[-1]
+            if len(attempts) > len(photos) / 2:
                 break
         return min(attempts, key=lambda attempt: len(attempt[0].details.left_out))
 
@@ -147,11 +152,14 @@ class RestoreScreen:
             picture, flats = pictures[first], [flat]
         else:  # every page is cropped as the first is, so that they stay one size
             picture = pictures[0]
-            flats = [flat := self._flattened(plain_rgb(picture.pages[0]))]
-            alike = replace(self, corners=flat.corners, crop=flat.corners is not None)
-            flats += [alike._flattened(plain_rgb(page)) for page in picture.pages[1:]]
+            is_result = (record_in(picture.metadata.get("xmp-data", b"")) or {}).get("job") == self.name
+            flats = [flat := self._flattened(plain_rgb(picture.pages[0]), is_result)]
+            alike = replace(self, corners=flat.corners, crop=flat.corners is not None, size=size_of(flat.pixels))
+            flats += [alike._flattened(plain_rgb(page), is_result) for page in picture.pages[1:]]
         profile = colour_profile(picture)
         pages = [to_vips(self._restored(page, profile, lambda share: advance(share / len(flats)))) for page in flats]
+        if self.size:
+            pages = [page.gravity("centre", *map(int, self.size)) for page in pages]
         # Like a screenshot, the result says nothing of where, when or with what it was taken.
         timing = {name: entry for name, entry in picture.metadata.fields.items() if name in ("delay", "loop")}
         yield Result(pages, Metadata(timing)), flat.details

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from crispen.screen.flatten import fitted, size_of
-from crispen.screen.geometry import Size, frame, mapped, turns
+from crispen.images.resample import Size, fitted, size_of
+from crispen.screen.geometry import frame, mapped, turns
 
 MATCH_SIDE = 960
 LEAST_MATCHES = 12

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from crispen.fitting import monomials, robust_fit
-from crispen.screen.flatten import size_of
+from crispen.images.resample import size_of
 
 GRID = 96
 REACH = 4

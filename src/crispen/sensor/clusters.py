@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from crispen.atomic import atomic_write
-from crispen.errors import CrispenError, UsageError
+from crispen.errors import CrispenError, UsageError, check_format
 from crispen.runtime.catalogue import CLUSTERS
 from crispen.sensor.kernels import SIDE, gaussian
 
@@ -33,8 +33,7 @@ def load_clusters(path: Path) -> Clusters:
     """`path` is what `crispen cluster` wrote: its folder, or the clusters.json in it."""
     try:
         record = json.loads((path / CLUSTERS if path.is_dir() else path).read_bytes())
-        if record["format"] > FORMAT:
-            raise CrispenError(f"{path} was made by a newer crispen; upgrade to use it")
+        check_format(path, record["format"], FORMAT)
         return Clusters(np.array(record["centres"], float).reshape(-1, SIDE, SIDE))
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise UsageError(f"{path} holds no clusters; `crispen cluster` makes them") from error

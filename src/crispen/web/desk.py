@@ -5,7 +5,7 @@ import shutil
 import tempfile
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +73,10 @@ class Order:
         destination = Destination(self.folder, format, burst=len(self.photos) > 1)
         plan = make_plan([photo.header.path for photo in self.photos], self.job, destination)
         outcomes = list(Runner(plan, self.job, advance).outcomes())
-        return min(outcomes, key=lambda outcome: (outcome.output is None, outcome.error is None))
+        best = min(outcomes, key=lambda outcome: (outcome.output is None, outcome.error is None))
+        names = {photo.header.path: photo.stem for photo in self.photos}
+        unused = [f"{names[one.input]} was left out: {one.error or one.skipped}" for one in outcomes if not one.output]
+        return replace(best, note="; ".join(filter(None, [best.note, *unused])) or None)
 
 
 class Desk:

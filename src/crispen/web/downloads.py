@@ -9,9 +9,10 @@ import numpy as np
 
 from crispen.images.header import read_header
 from crispen.images.picture import to_vips
+from crispen.images.resample import fitted
 from crispen.images.view import encoded, view_file
 from crispen.screen import deck
-from crispen.screen.flatten import fitted, flatten
+from crispen.screen.flatten import flatten
 from crispen.web.desk import Order
 
 LONGEST_PREVIEW = 4096  # `fitted` leaves up to twice this

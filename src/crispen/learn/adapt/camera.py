@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from crispen.images.read import read_file
+from crispen.images.resample import fitted, reduced
 from crispen.images.view import encoded, own_rgb
 from crispen.learn.adapt.workshop import Verdict, Workshop, copy_model, hold_back
 from crispen.learn.content.library import HELD_OUT
@@ -14,7 +15,6 @@ from crispen.learn.training.validation import held_out_figures
 from crispen.learn.weights import load_weights
 from crispen.reports import write_file
 from crispen.runtime.catalogue import WEIGHTS, weights_file
-from crispen.screen.flatten import fitted, reduced
 from crispen.sensor.estimate import estimate
 from crispen.sensor.kernels import covariance
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from crispen.errors import CrispenError
 from crispen.images.header import read_header
+from crispen.images.resample import size_of
 from crispen.images.view import encoded, view_file
 from crispen.learn.adapt.workshop import Verdict, Workshop, copy_model, hold_back
 from crispen.learn.content.library import HELD_OUT
@@ -16,7 +17,7 @@ from crispen.pairs.pairset import Pair, open_pair_set
 from crispen.reports import write_file
 from crispen.runtime.catalogue import TONE, WEIGHTS, weights_file
 from crispen.runtime.tiling import ignore_progress
-from crispen.screen.flatten import flatten, size_of
+from crispen.screen.flatten import flatten
 from crispen.screen.geometry import frame
 from crispen.screen.job import RestoreScreen
 

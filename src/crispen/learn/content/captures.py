@@ -20,7 +20,9 @@ def in_photo_tone(shown: np.ndarray, photo: np.ndarray) -> np.ndarray:
     small_terms = np.dstack([reduced(terms[..., index]) for index in range(terms.shape[2])])
     fit = robust_fit(small_terms, reduced(photo), np.ones(small_terms.shape[:2]), 12)
     wanted, reached = (cv2.GaussianBlur(image, (0, 0), 5).clip(0) + 40 for image in (reduced(photo), small_terms @ fit))
-    gain = cv2.resize(wanted / reached, photo.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    shading = (wanted / reached).mean(2, keepdims=True)
+    tint = cv2.GaussianBlur(wanted / reached / shading, (0, 0), 11)  # smoother, or it would keep the broadest bands
+    gain = cv2.resize(shading * tint, photo.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     return ((terms @ fit + 40) * gain - 40).round().clip(0, 255).astype(np.uint8)
 
 

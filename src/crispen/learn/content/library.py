@@ -9,7 +9,6 @@ from typing import TypeVar
 import cv2
 import numpy as np
 import torch
-from PIL import Image
 from torch import Tensor
 
 from crispen.errors import CrispenError
@@ -46,10 +45,14 @@ def picture_files(folder: Path) -> list[Path]:
 
 
 def read_picture(file: Path) -> np.ndarray:
+    """Upright, in 8 bits. Not through libvips, which training must do without."""
     try:
-        return np.array(Image.open(file).convert("RGB"))
-    except OSError as error:
-        raise CrispenError(f"{file}: {error}") from error
+        picture = cv2.imdecode(np.fromfile(file, np.uint8), cv2.IMREAD_COLOR_RGB)
+    except (OSError, cv2.error) as error:
+        raise CrispenError(f"{file} cannot be read") from error
+    if picture is None:
+        raise CrispenError(f"{file} is damaged, or is not a picture")
+    return picture
 
 
 def random_window(dice: Dice, picture: Tensor, side: int) -> Tensor:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
+from crispen.learn.device import has_fast_bf16
 from crispen.learn.nets.layers import ResBlock, Skip, conv
 from crispen.learn.nets.spectra import made_periodic, response, with_sampling
 from crispen.learn.nets.unet import cubic
@@ -58,8 +59,8 @@ class DPSR(nn.Module):
         self.model = nn.Sequential(
             conv(4, width),
             Skip(*(ResBlock(width) for _ in range(spec.blocks)), conv(width, width)),
-            *(layer for _ in range(2) for layer in (conv(width, 4 * width), nn.PixelShuffle(2), nn.ReLU())),
-            *(conv(width, width), nn.ReLU(), conv(width, 3, bias=False)),
+            *(layer for _ in range(2) for layer in (conv(width, 4 * width), nn.PixelShuffle(2), nn.ReLU(inplace=True))),
+            *(conv(width, width), nn.ReLU(inplace=True), conv(width, 3, bias=False)),
         )
 
     def _enlarge(self, y: Tensor, noise: Tensor) -> Tensor:
@@ -73,8 +74,12 @@ class DPSR(nn.Module):
         height, width = y.shape[2:]
         guess = y = made_periodic(y)
         blur, noise = after_bicubic(camera[:, :1], (y.shape[2], y.shape[3])), camera[:, 1:, :1, :1] / 255
-        for level in np.geomspace(FIRST_LEVEL, LAST_LEVEL, ITERATIONS):
+        levels, is_quick = np.geomspace(FIRST_LEVEL, LAST_LEVEL, ITERATIONS), has_fast_bf16(y.is_cuda)
+        for level in levels.tolist():
             weight = noise.clamp(min=0.001) ** 2 / (3 * level**2)
-            x = self._enlarge(deblurred(y, guess, blur, weight), y.new_tensor(level)).clamp(0, 1)
+            sharper = deblurred(y, guess, blur, weight)
+            # All passes but the last only steer the next, for which bf16 is exact enough.
+            with torch.autocast(y.device.type, torch.bfloat16, enabled=is_quick and bool(level > levels[-1])):
+                x = self._enlarge(sharper, y.new_tensor(level)).clamp(0, 1)
             guess = F.interpolate(x, y.shape[2:], mode="bicubic", antialias=True)
         return x[..., : SCALE * height, : SCALE * width]

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import torch
 from filelock import FileLock, Timeout
 
-from crispen.errors import CrispenError, UsageError
+from crispen.errors import CrispenError, UsageError, check_format
 from crispen.learn.recipe import Recipe
 from crispen.learn.schema import parse
 from crispen.reports import write_file
@@ -67,8 +67,7 @@ def load_checkpoint(path: Path, recipe: Recipe, parts: list[Stateful]) -> tuple[
         record = torch.load(path, map_location="cpu", weights_only=True)
     except (RuntimeError, OSError, EOFError, pickle.UnpicklingError) as error:
         raise CrispenError(f"{path} is damaged; start a new run from the weights beside it") from error
-    if record["format"] > FORMAT:
-        raise CrispenError(f"{path} was made by a newer crispen; upgrade to resume it")
+    check_format(path, record["format"], FORMAT)
     before, now = asdict(parse(Recipe, record["recipe"], "recipe")), asdict(recipe)
     if changed := [key for key in now if now[key] != before[key] and key not in ("budget", "save_every_seconds")]:
         raise UsageError(f"{path.parent} holds a run with another {changed[0]}; choose another folder")

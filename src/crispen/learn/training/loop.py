@@ -144,7 +144,6 @@ class Run:
                 self._spend_budget(board, report)
         else:
             self._spend_budget(None, report)
-        self.accelerator.end_training()
 
     def _spend_budget(self, board: SummaryWriter | None, report: Report) -> None:
         """Only the process that has the board saves and reports."""
