@@ -9,7 +9,9 @@ from typing import TypeVar
 import cv2
 import numpy as np
 import torch
+from PIL import Image, ImageOps
 from torch import Tensor
+from torch.nn import functional as F
 
 from crispen.errors import CrispenError
 from crispen.learn.content.fonts import SYSTEM_FONTS, find_fonts
@@ -26,12 +28,14 @@ class ContentSpec:
     """How often each sort of picture is drawn, and how pages are rendered.
 
     `prefer_busy` keeps the busier of two crops, for jobs where blank paper teaches little.
+    The share `soft_photos` is enlarged first. A network that has seen no soft scene takes one for blur, and overshoots.
     """
 
     photos: float = 1.0
     screenshots: float = 0.0
     pages: float = 0.0
     prefer_busy: bool = True
+    soft_photos: float = 0.0
     page_count: int = 600
     smallest_text: int = 10
     largest_text: int = 48
@@ -92,9 +96,8 @@ class Library:
     def photos(self) -> list[Tensor]:
         """Each also comes reduced, which is sharper and hides its own compression."""
         photos = self._read("photos")
-        return self.tensors(
-            photos + [cv2.resize(p, None, fx=0.7, fy=0.7, interpolation=cv2.INTER_AREA) for p in photos]
-        )
+        reduced = [ImageOps.scale(Image.fromarray(photo), 0.7, Image.Resampling.LANCZOS) for photo in photos]
+        return self.tensors(photos + list(map(np.array, reduced)))
 
     @cached_property
     def screenshots(self) -> list[Tensor]:
@@ -119,11 +122,15 @@ class Library:
         crops = []
         for _ in range(count):
             picture, is_photo = self.picture(dice)
-            crop = random_window(dice, picture, side)
+            is_soft = is_photo and self.spec.soft_photos and dice.chance(self.spec.soft_photos)
+            window = round(side / dice.log_between(1.15, 3)) if is_soft else side
+            crop = random_window(dice, picture, window)
             if self.spec.prefer_busy:
-                other = random_window(dice, picture, side)
-                busy = [window[1, ::8, ::4].float().diff().abs().mean() for window in (crop, other)]
+                other = random_window(dice, picture, window)
+                busy = [one[1, ::8, ::4].float().diff().abs().mean() for one in (crop, other)]
                 crop = torch.where(busy[0] > busy[1], crop, other)
+            if is_soft:
+                crop = F.interpolate(crop[None].float(), side, mode="bicubic")[0].clamp(0, 255).round().byte()
             crop = random_turn(dice, crop) if is_photo or dice.chance(0.1) else crop
             if dice.chance(0.2):
                 crop = crop[dice.pick([[2, 1, 0], [1, 2, 0], [2, 0, 1], [1, 1, 1]])]
