@@ -12,7 +12,6 @@ from crispen.learn.content.library import Library, read_picture
 from crispen.learn.degrade import optics, sensor
 from crispen.learn.degrade.camera import CameraSpec
 from crispen.learn.degrade.jpeg import jpeg
-from crispen.learn.degrade.looks import Looks
 from crispen.learn.degrade.screen import photograph_screen
 from crispen.learn.dice import Dice
 from crispen.learn.recipe import PACKAGED, load_recipe
@@ -76,18 +75,6 @@ def test_the_benchmarks_fonts_are_never_trained_on(tmp_path):
     for name in ("LiberationSans-Regular.ttf", "Arimo-Regular.ttf", "DejaVuSans.ttf"):
         (tmp_path / name).touch()
     assert [font.name for font in find_fonts(tmp_path)] == ["DejaVuSans.ttf"]
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_a_lent_look_is_that_of_the_most_similar_pair(seed):
-    random = np.random.default_rng(seed)
-    gains, levels_shown = random.uniform(0.75, 1, (2, 3, 1, 1)), (0.3, 1)
-    shown = [batch(scene(96, 96))[0] * level for level in levels_shown]
-    pairs = [
-        (torch.cat([x * torch.tensor(gain), x]) * 255).round().byte() for x, gain in zip(shown, gains, strict=True)
-    ]
-    others = torch.stack(shown).flip(2, 3)
-    assert (Looks.of(pairs).lent_to(Dice([seed]), others) - others * torch.tensor(gains)).abs().mean() < 0.012
 
 
 def test_a_training_picture_of_16_bits_is_not_clipped(tmp_path):

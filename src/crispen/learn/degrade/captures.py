@@ -11,11 +11,10 @@ from torch import Tensor
 from crispen.errors import CrispenError
 from crispen.learn.content.captures import in_photo_tone, read_pair, realigned
 from crispen.learn.content.library import Library, random_turn, random_window
-from crispen.learn.degrade.looks import Looks
 from crispen.learn.degrade.optics import resize
 from crispen.learn.degrade.pairs import Pairs, Source
 from crispen.learn.degrade.sensor import to_levels
-from crispen.learn.degrade.tone import as_cleaned, random_thumbnail, regraded, shown_thumbnails
+from crispen.learn.degrade.tone import as_cleaned, random_thumbnail
 from crispen.learn.dice import Dice
 from crispen.pairs.pairset import open_pair_set
 
@@ -25,12 +24,10 @@ class CapturesSpec:
     """Both stages meet at the shown picture in the photo's tone: one learns to reach it, the other to leave it.
 
     `whole` is the paper's task: from the photo, `scale` times smaller, to the picture itself.
-    In the share `lent` of the tone stage's pairs, a real photo's tone is laid on another picture.
     """
 
     stage: Literal["texture", "tone", "whole"]
     scale: int = 4
-    lent: float = 0.0
     share: float = 1.0
     kind: Literal["captures"] = "captures"
 
@@ -45,31 +42,16 @@ class CapturesSpec:
             else:
                 stacks.append(np.dstack([in_photo_tone(shown, photo), shown]))
         pairs = library.tensors(stacks)
-        if self.stage == "tone":
-            return _tones(pairs, library, crop, self.lent)
-        return lambda dice, count: _patches(dice, pairs, count, crop)
 
-
-def _tones(pairs: list[Tensor], library: Library, crop: int, lent: float) -> Source:
-    looks = Looks.of(pairs)
-
-    def real(dice: Dice, count: int) -> tuple[Tensor, ...]:
-        both = [random_turn(dice, random_thumbnail(dice, dice.pick(pairs), crop, 0.35)) for _ in range(count)]
-        return torch.stack(both).chunk(2, 1)
-
-    def draw(dice: Dice, count: int) -> Pairs:
-        if dice.chance(lent):
-            shown = (
-                shown_thumbnails(dice, library, count, crop)
-                if dice.chance(0.7)
-                else regraded(dice, real(dice, count)[1])
+        def draw(dice: Dice, count: int) -> Pairs:
+            if self.stage == "texture":
+                return _patches(dice, pairs, count, crop)
+            both = torch.stack(
+                [random_turn(dice, random_thumbnail(dice, dice.pick(pairs), crop, 0.35)) for _ in range(count)]
             )
-            photos = looks.lent_to(dice, shown)
-        else:
-            photos, shown = real(dice, count)
-        return Pairs(to_levels(as_cleaned(dice, photos)), shown)
+            return Pairs(to_levels(as_cleaned(dice, both[:, :3])), both[:, 3:])
 
-    return draw
+        return draw
 
 
 def _at_scale(photo: np.ndarray, shown: np.ndarray, scale: int) -> tuple[np.ndarray, np.ndarray]:

@@ -23,7 +23,7 @@ class ToneSpec:
 
     def source(self, library: Library, crop: int) -> Source:
         def draw(dice: Dice, count: int) -> Pairs:
-            shown = shown_thumbnails(dice, library, count, crop)
+            shown = torch.stack([_shown_thumbnail(dice, library, crop) for _ in range(count)])
             return Pairs(to_levels(as_cleaned(dice, drift(dice, shown))), shown)
 
         return draw
@@ -36,10 +36,6 @@ def random_thumbnail(dice: Dice, picture: Tensor, side: int, least: float = 0.5)
         start = dice.between(0, picture.shape[axis] - length)
         picture = picture.index_select(axis, (start + torch.arange(side, device=picture.device) * length / side).long())
     return (picture.flip(2) if dice.chance(0.5) else picture).float() / 255
-
-
-def shown_thumbnails(dice: Dice, library: Library, count: int, side: int) -> Tensor:
-    return torch.stack([_shown_thumbnail(dice, library, side) for _ in range(count)])
 
 
 def _shown_thumbnail(dice: Dice, library: Library, side: int) -> Tensor:
