@@ -110,4 +110,4 @@ def fitting_in(size: Size, photo: Size) -> Size:
     """The largest size of the photo's shape within `size`, or `size` itself if that is nearly the shape."""
     ratios = np.divide(size, photo)
     width, height = np.maximum(1, np.round(ratios.min() * np.array(photo))).astype(int).tolist()
-    return size if ratios.max() < 1.025 * ratios.min() else (width, height)
+    return size if ratios.max() < (1 + SNAP) * ratios.min() else (width, height)

@@ -20,8 +20,9 @@ def in_photo_tone(shown: np.ndarray, photo: np.ndarray) -> np.ndarray:
     small_terms = np.dstack([reduced(terms[..., index]) for index in range(terms.shape[2])])
     fit = robust_fit(small_terms, reduced(photo), np.ones(small_terms.shape[:2]), 12)
     wanted, reached = (cv2.GaussianBlur(image, (0, 0), 5).clip(0) + 40 for image in (reduced(photo), small_terms @ fit))
-    shading = (wanted / reached).mean(2, keepdims=True)
-    tint = cv2.GaussianBlur(wanted / reached / shading, (0, 0), 11)  # smoother, or it would keep the broadest bands
+    ratio = wanted / reached
+    shading = ratio.mean(2, keepdims=True)
+    tint = cv2.GaussianBlur(ratio / shading, (0, 0), 11)  # smoother, or it would keep the broadest bands
     gain = cv2.resize(shading * tint, photo.shape[1::-1], interpolation=cv2.INTER_CUBIC)
     return ((terms @ fit + 40) * gain - 40).round().clip(0, 255).astype(np.uint8)
 

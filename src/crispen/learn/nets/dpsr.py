@@ -74,12 +74,12 @@ class DPSR(nn.Module):
         height, width = y.shape[2:]
         guess = y = made_periodic(y)
         blur, noise = after_bicubic(camera[:, :1], (y.shape[2], y.shape[3])), camera[:, 1:, :1, :1] / 255
-        levels, is_quick = np.geomspace(FIRST_LEVEL, LAST_LEVEL, ITERATIONS), has_fast_bf16(y.is_cuda)
-        for level in levels.tolist():
+        levels, is_quick = np.geomspace(FIRST_LEVEL, LAST_LEVEL, ITERATIONS).tolist(), has_fast_bf16(y.is_cuda)
+        for level in levels:
             weight = noise.clamp(min=0.001) ** 2 / (3 * level**2)
             sharper = deblurred(y, guess, blur, weight)
             # All passes but the last only steer the next, for which bf16 is exact enough.
-            with torch.autocast(y.device.type, torch.bfloat16, enabled=is_quick and bool(level > levels[-1])):
+            with torch.autocast(y.device.type, torch.bfloat16, enabled=is_quick and level > levels[-1]):
                 x = self._enlarge(sharper, y.new_tensor(level)).clamp(0, 1)
             guess = F.interpolate(x, y.shape[2:], mode="bicubic", antialias=True)
         return x[..., : SCALE * height, : SCALE * width]

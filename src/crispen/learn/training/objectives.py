@@ -12,7 +12,7 @@ from crispen.learn.degrade.sensor import luma
 
 def psnr(results: Tensor, targets: Tensor) -> Tensor:
     """Per picture, capped at 50 dB so that one blank crop cannot sway a mean."""
-    return -10 * ((results.clamp(0, 1) - targets) ** 2).mean((1, 2, 3)).clamp(min=1e-5).log10()
+    return -10 * each_mean((results.clamp(0, 1) - targets) ** 2).clamp(min=1e-5).log10()
 
 
 def each_mean(x: Tensor) -> Tensor:
@@ -103,7 +103,7 @@ class CautiousSpec:
     kind: Literal["cautious"] = "cautious"
 
     def _gains(self, results: Tensor, pairs: Pairs) -> Tensor:
-        before, after = (((x - pairs.targets) ** 2).mean((1, 2, 3)) + 3e-4 for x in (pairs.inputs, results))
+        before, after = (each_mean((x - pairs.targets) ** 2) + 3e-4 for x in (pairs.inputs, results))
         return 10 * (before / after).log10()
 
     def loss(self, results: Tensor, pairs: Pairs) -> Tensor:
