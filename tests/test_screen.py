@@ -131,6 +131,15 @@ def test_a_burst_leaves_out_other_slides_even_the_first(cli):
     assert "something else" in done.rows[0]["skipped"]
 
 
+@pytest.mark.parametrize("kept", [0, 5000], ids=["empty", "cut short"])
+def test_the_first_shots_corners_are_not_given_to_another(cli, kept):
+    files = [save(photo, f"{number}.png") for number, photo in enumerate(shots(3))]
+    Path(files[0]).write_bytes(Path(files[0]).read_bytes()[:kept])
+    done = cli("screen", *files, "--burst", "-o", "out.png", "--corners", "9,9,900,9,900,600,9,600", "--json")
+    assert ["first photo" in row["error"] for row in done.rows] == [False, True, True]
+    assert not Path("out.png").exists()
+
+
 def test_a_burst_takes_changed_small_print_from_one_shot():
     first = page(960, 540)
     second = first.copy()

@@ -1,4 +1,5 @@
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -141,7 +142,11 @@ def test_torchrun_checkpoints_and_resumes_an_adversarial_run(tmp_path, tiny, dat
 
 
 def test_a_pack_trains_without_image_libraries_or_downloads(cli, tiny, data, untrained_features):
-    assert cli("pack", data, "--megabytes", 4).status == 0
+    shutil.copytree(data, "data")
+    shutil.copytree(data / "photos", "data/held-out/photos")
+    assert cli("pack", "data", "--megabytes", 4).status == 0
+    assert Path("pack/held-out/photos/0.webp").is_file()
+    assert Path("pack/sensor/0.png").read_bytes() == Path("data/sensor/0.png").read_bytes()
     assert sum(file.stat().st_size for file in Path("pack").rglob("*") if file.is_file()) <= 4e6
     script = (
         "import os, sys; os.environ['HF_HUB_OFFLINE'] = '1';"
@@ -156,6 +161,11 @@ def test_a_pack_trains_without_image_libraries_or_downloads(cli, tiny, data, unt
 def test_features_can_be_taken_before_their_relu(tmp_path, untrained_features):
     features = feature_network("resnet18", ("bn1", "layer1"), tmp_path)(torch.rand(1, 3, 32, 32))
     assert features["bn1"].min() < 0
+
+
+def test_a_run_that_has_not_saved_yet_is_not_called_damaged(cli):
+    Path("run").mkdir()
+    assert cli("export", "run", "-o", "mine.onnx").refused("does not exist", status=2)
 
 
 def test_newer_weights_are_refused(cli):

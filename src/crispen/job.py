@@ -33,6 +33,10 @@ class Job(Protocol):
     def label(self) -> str:
         """Added to a result's name when it lies beside its input."""
 
+    @property
+    def needs_first(self) -> bool:
+        """Whether a burst is of no use without its first picture."""
+
     def load(self) -> object:
         """Fetch and check all that the work needs, before it starts."""
 

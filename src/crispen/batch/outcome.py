@@ -7,6 +7,8 @@ from typing import Any
 from crispen.errors import CrispenError
 from crispen.images.header import reason
 
+LOST_FIRST = "the corners are those of the first photo, which could not be used"
+
 
 @dataclass(frozen=True)
 class Outcome:

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from crispen.batch.inputs import Input, find_inputs, folded
-from crispen.batch.outcome import Outcome, failure
+from crispen.batch.outcome import LOST_FIRST, Outcome, failure
 from crispen.errors import CrispenError, UsageError, check_format
 from crispen.images.formats import BY_SUFFIX, MOST_PIXELS_OUT, PDF, READABLE_SUFFIXES, WRITTEN, Format, format_named
 from crispen.images.header import Header, read_header
@@ -154,6 +154,9 @@ def make_plan(paths: Sequence[Path], job: Job, destination: Destination) -> Plan
         tasks.append(Task([[header]], output, format, pixels))
 
     headers = [task.groups[0][0] for task in tasks]
+    if tasks and destination.burst and job.needs_first and headers[0].path != inputs[0].path:
+        plan.settled += [Outcome(header.path, error=LOST_FIRST) for header in headers]
+        return plan
     if tasks and destination.burst:
         tasks = [Task([headers], tasks[0].output, tasks[0].format, tasks[0].pixels)]
     elif tasks and chosen is PDF:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from crispen.atomic import atomic_write
-from crispen.batch.outcome import Outcome, failure
+from crispen.batch.outcome import LOST_FIRST, Outcome, failure
 from crispen.batch.plan import Plan, Task, is_done, record_for
 from crispen.batch.survey import overlapped
 from crispen.errors import CancelledError, CrispenError
@@ -49,8 +49,8 @@ class Runner:
                 pictures[header.path] = read_picture(header)
             except Exception as error:
                 outcomes.append(failure(header.path, error))
-        if not pictures:
-            return outcomes
+        if not pictures or (self.job.needs_first and group[0].path not in pictures):
+            return outcomes + [Outcome(path, error=LOST_FIRST) for path in pictures]
         try:
             with self.job.run(list(pictures.values()), advance) as (result, details):
                 store(replace(result, lossless=group[0].lossless), bool(outcomes))

@@ -28,6 +28,7 @@ class Upscale:
     model: str = "photo"
     device: str = "auto"
     name: ClassVar[str] = "upscale"
+    needs_first: ClassVar[bool] = False
 
     def __post_init__(self) -> None:
         if not 1 <= self.scale <= 8:

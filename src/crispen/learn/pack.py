@@ -10,7 +10,7 @@ from safetensors.torch import save_file
 
 from crispen.errors import CrispenError, UsageError
 from crispen.learn.content.fonts import SYSTEM_FONTS, find_fonts, font_weights
-from crispen.learn.content.library import picture_files, read_picture
+from crispen.learn.content.library import HELD_OUT, picture_files, read_picture
 from crispen.learn.nets.features import feature_network, packed_file
 from crispen.learn.training.critics import PerceptualSpec
 
@@ -41,11 +41,15 @@ def _copy_fonts(folder: Path, allowance: float) -> None:
             allowance -= size
 
 
+def _folders(data: Path, *names: str) -> list[Path]:
+    return [parent / name for parent in (data, data / HELD_OUT) for name in names if (parent / name).is_dir()]
+
+
 def make_pack(data: Path, output: Path, megabytes: float) -> str:
-    """Screenshots are copied as they are; photos and captures get the best quality that fits."""
+    """Screenshots and a sensor's photos are copied as they are; photos and captures get the best quality that fits."""
     if output.exists():
         raise UsageError(f"{output} exists; a pack needs a new folder")
-    files = [file for name in ("photos", "captures") if (data / name).is_dir() for file in picture_files(data / name)]
+    files = [file for folder in _folders(data, "photos", "captures") for file in picture_files(folder)]
     spec = PerceptualSpec(weight=1)
     features = feature_network(spec.network, spec.layers, data).state_dict()
     packed_file(output, spec.network).parent.mkdir(parents=True)
@@ -54,8 +58,8 @@ def make_pack(data: Path, output: Path, megabytes: float) -> str:
         packed_file(output, spec.network),
     )
     _copy_fonts(output / "fonts", FONT_SHARE * megabytes * 1e6)
-    if (data / "screenshots").is_dir():
-        shutil.copytree(data / "screenshots", output / "screenshots", copy_function=shutil.copyfile)
+    for folder in _folders(data, "screenshots", "sensor"):
+        shutil.copytree(folder, output / folder.relative_to(data), copy_function=shutil.copyfile)
     room = megabytes * 1e6 - _size(output)
     with ThreadPoolExecutor() as pool:
         for quality in range(96, 49, -2):

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from crispen.errors import UsageError
+
 FOLDER = Path(__file__).parents[1] / "weights"
 # A run's folder has the first. `crispen adapt` adds the second, and for a screen a folder of the same kind for tone.
 WEIGHTS, ONNX, TONE = "weights.safetensors", "model.onnx", "tone"
@@ -39,7 +41,9 @@ def weights_file(name: str) -> Path:
     """The trainable weights of a shipped model, or of a model's folder; any other name is a file."""
     if name in SHIPPED:
         return SHIPPED[name].file(".safetensors")
-    return Path(name, WEIGHTS) if Path(name).is_dir() else Path(name)
+    if not (file := Path(name, WEIGHTS) if Path(name).is_dir() else Path(name)).is_file():
+        raise UsageError(f"{file} does not exist")
+    return file
 
 
 def int8_twin(path: Path) -> Path:

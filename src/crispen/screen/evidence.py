@@ -10,23 +10,24 @@ CLEAN, PHOTOGRAPHED = 0.5, 1.0
 MOST_SKEW = 3  # pixels
 
 
+def _has_cliffs(lines: np.ndarray) -> bool:
+    red, green, blue = cv2.split(cv2.absdiff(lines[:, 1:], lines[:, :-1]))
+    steps = np.maximum(np.maximum(red, green), blue)
+    still = (steps[:, :-3] | steps[:, 1:-2] | steps[:, 2:-1]) == 0
+    jumps = steps[:, 3:] > JUMP
+    edges = np.count_nonzero(jumps & (steps[:, 2:-1] <= JUMP))
+    return bool(np.count_nonzero(still & jumps) > CLIFF_SHARE * max(LEAST_JUMPS, edges))
+
+
 def is_rendered(pixels: np.ndarray) -> bool:
     """Software draws cliffs: a run of identical pixels, then a jump. A lens rounds them, and noise breaks the run.
 
     Overexposed paper is flat too, but climbs to it by steps, across and down alike.
     """
-    stride, shares = max(1, max(pixels.shape[:2]) // 400), []
-    for lines in (pixels[::stride], pixels[:, ::stride].transpose(1, 0, 2)):
-        if lines.shape[1] < 8:
-            return False
-        lines = np.ascontiguousarray(lines)
-        red, green, blue = cv2.split(cv2.absdiff(lines[:, 1:], lines[:, :-1]))
-        steps = np.maximum(np.maximum(red, green), blue)
-        still = (steps[:, :-3] | steps[:, 1:-2] | steps[:, 2:-1]) == 0
-        jumps = steps[:, 3:] > JUMP
-        edges = jumps & (steps[:, 2:-1] <= JUMP)
-        shares.append((still & jumps).sum() / max(LEAST_JUMPS, edges.sum()))
-    return min(shares) > CLIFF_SHARE
+    stride = max(1, max(pixels.shape[:2]) // 400)
+    return min(pixels.shape[:2]) >= 8 and all(
+        _has_cliffs(np.ascontiguousarray(turned[::stride])) for turned in (pixels, pixels.transpose(1, 0, 2))
+    )
 
 
 def is_askew(corners: np.ndarray | None) -> bool:

@@ -66,6 +66,10 @@ class RestoreScreen:
     def _given_corners(self) -> np.ndarray | None:
         return None if self.corners is None else geometry.checked_corners(self.corners)
 
+    @property
+    def needs_first(self) -> bool:
+        return self.corners is not None
+
     def load(self) -> Model:
         model = load_model(self.model, self.name, self.device)
         if model.traits.scale > 1 and self.tone != 1:
@@ -100,8 +104,9 @@ class RestoreScreen:
             return int(self.size[0]), int(self.size[1])
         return photo if corners is None else geometry.default_size(corners, photo)
 
-    def _flattened(self, photo: np.ndarray, is_result: bool = False) -> Flattened:
-        corners, note = self._given_corners(), None
+    def _flattened(self, picture: Picture, page: int = 0) -> Flattened:
+        photo, corners, note = plain_rgb(picture.pages[page]), self._given_corners(), None
+        is_result = (record_in(picture.metadata.get("xmp-data", b"")) or {}).get("job") == self.name
         if rendered := corners is None and (is_result or is_rendered(photo)):
             note = "it is a screenshot already, so there was nothing to crop or clean"
         elif self.crop and corners is None:
@@ -113,18 +118,16 @@ class RestoreScreen:
         facts = {"corners": None if corners is None else corners.round(2).tolist()}
         return Flattened(pixels, corners, size_of(photo), rendered, Details(facts, note))
 
-    def _merged(self, photos: list[np.ndarray]) -> tuple[Flattened, int]:
-        """Built on the first sharp photo that at least half agree with. Given corners belong to the very first."""
-        attempts = []
-        for first in burst.leaders(photos) if self.corners is None else [0]:
-            flat, others = self._flattened(photos[first]), [index for index in range(len(photos)) if index != first]
+    def _merged(self, pictures: Sequence[Picture]) -> tuple[Flattened, Picture]:
+        """Built on the first sharp photo that at least half agree with, or else on the one that most do."""
+        photos, attempts = [plain_rgb(picture.pages[0]) for picture in pictures], []
+        for first in [0] if self.needs_first else burst.leaders(photos)[: len(photos) // 2 + 1]:
+            flat, others = self._flattened(pictures[first]), [index for index in range(len(photos)) if index != first]
             pixels, left_out = burst.merge(flat.pixels, [photos[index] for index in others])
             details = replace(flat.details, left_out={others[index]: why for index, why in left_out.items()})
-            attempts.append((replace(flat, pixels=pixels, details=details), first))
+            attempts.append((replace(flat, pixels=pixels, details=details), pictures[first]))
             if sum(why != burst.BLURRED for why in left_out.values()) <= len(photos) / 2:
                 return attempts[-1]
-            if len(attempts) > len(photos) / 2:
-                break
         return min(attempts, key=lambda attempt: len(attempt[0].details.left_out))
 
     def cleaned(self, flat: np.ndarray, advance: Advance, is_photo: bool | None = None) -> np.ndarray:
@@ -148,14 +151,12 @@ class RestoreScreen:
     @contextmanager
     def run(self, pictures: Sequence[Picture], advance: Advance) -> Iterator[tuple[Result, Details]]:
         if len(pictures) > 1:
-            flat, first = self._merged([plain_rgb(page) for picture in pictures for page in picture.pages[:1]])
-            picture, flats = pictures[first], [flat]
+            flat, picture = self._merged(pictures)
+            flats = [flat]
         else:  # every page is cropped as the first is, so that they stay one size
-            picture = pictures[0]
-            is_result = (record_in(picture.metadata.get("xmp-data", b"")) or {}).get("job") == self.name
-            flats = [flat := self._flattened(plain_rgb(picture.pages[0]), is_result)]
+            flat = self._flattened(picture := pictures[0])
             alike = replace(self, corners=flat.corners, crop=flat.corners is not None, size=size_of(flat.pixels))
-            flats += [alike._flattened(plain_rgb(page), is_result) for page in picture.pages[1:]]
+            flats = [flat, *(alike._flattened(picture, page) for page in range(1, len(picture.pages)))]
         profile = colour_profile(picture)
         pages = [to_vips(self._restored(page, profile, lambda share: advance(share / len(flats)))) for page in flats]
         if self.size:

@@ -35,6 +35,7 @@ class Inspect:
     model: str = "blur"
     clusters: Path | None = None
     name: ClassVar[str] = "inspect"
+    needs_first: ClassVar[bool] = False
     label: ClassVar[str] = "kernel"
 
     def __post_init__(self) -> None:

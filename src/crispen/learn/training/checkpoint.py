@@ -47,8 +47,9 @@ def sole_run_in(folder: Path) -> Iterator[None]:
 
 def check_nothing_is_lost(folder: Path, recipe: Recipe) -> None:
     weights = folder / WEIGHTS
-    is_start = recipe.start and weights_file(recipe.start).resolve() == weights.resolve()
-    if weights.exists() and not (folder / CHECKPOINT).exists() and not is_start:
+    if not weights.exists() or (folder / CHECKPOINT).exists():
+        return
+    if not recipe.start or weights_file(recipe.start).resolve() != weights.resolve():
         raise UsageError(f"{folder} holds weights that a new run would replace; choose another folder")
 
 
