@@ -154,6 +154,10 @@ def _prepared(network: nn.Module, fixed_side: int | None) -> tuple[nn.Module, In
     return network, lambda height, width: (thumbnail,)
 
 
+def _blank_bytes(height: int, width: int) -> tuple[Tensor, ...]:
+    return (torch.zeros(1, height, width, 3, dtype=torch.uint8),)
+
+
 def _sparing(spec: UNetSpec) -> list[bool]:
     """Whether to leave the finest level in float, in the order to try.
 
@@ -185,13 +189,10 @@ def export_model(name: str, output: Path, data: Path | None = None) -> Iterator[
     if isinstance(network, UNet) and recipe:
         with tempfile.TemporaryDirectory() as scratch, _quietly():
             pictures = [picture for picture, _ in sample_pairs(recipe, data, seed=0)]
-            exported = _to_onnx(
-                ByteUNet(balanced(network, [torch.from_numpy(to_batch(picture)) for picture in pictures])),
-                lambda height, width: (torch.zeros(1, height, width, 3, dtype=torch.uint8),),
-                multiple,
-            )
+            even = balanced(network, [torch.from_numpy(to_batch(picture)) for picture in pictures])
             tests = sample_pairs(recipe, data, seed=1)
             for spare_finest in _sparing(network.spec):
+                exported = _to_onnx(ByteUNet(even, spare_finest), _blank_bytes, multiple)
                 content = _stamped(quantise(exported, pictures, Path(scratch), spare_finest), record)
                 (trial := Path(scratch, "trial.onnx")).write_bytes(content)
                 if (verdict := check_int8(network, Graph(trial), tests)).passed:

@@ -34,26 +34,54 @@ class _Shuffle(nn.Module):
         return _spread(x.permute(0, 2, 3, 1), 2).permute(0, 3, 1, 2)
 
 
-class ByteUNet(nn.Module):
-    """The same function as `network`, on (1, height, width, 3) uint8."""
+class _LastUp(nn.Module):
+    """The step up into a finest level that is in float."""
 
-    def __init__(self, network: UNet) -> None:
+    def __init__(self, up: nn.Module) -> None:
         super().__init__()
-        self.network = copy.deepcopy(network).requires_grad_(False)
-        self.network.shuffle = _Shuffle()
+        self.weight, self.bias = nn.Buffer(up.get_parameter("weight").flatten(1)), up.get_parameter("bias")
+        self.ones = nn.Buffer(torch.ones(len(self.bias) // 4, 1, 1, 1))
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = x.permute(0, 2, 3, 1)
+        x = _spread(F.linear(x.flatten(0, 2), self.weight, self.bias).view(*x.shape[:3], -1), 2)
+        # ONNX Runtime keeps a convolution's result in its blocked layout, and then fuses the additions that follow.
+        return F.conv2d(x.permute(0, 3, 1, 2), self.ones, groups=len(self.ones))
+
+
+class ByteUNet(nn.Module):
+    """The same function as `network`, on (1, height, width, 3) uint8.
+
+    With `spare_finest` it is laid out for a finest level that stays in float.
+    """
+
+    def __init__(self, network: UNet, spare_finest: bool = False) -> None:
+        super().__init__()
+        self.network, self.spare_finest = copy.deepcopy(network).requires_grad_(False), spare_finest
+        self.factor = network.spec.scale * network.spec.fold
         for parameter in self.network.ups.parameters():
             parameter.copy_(_pixel_major(parameter, 2))
+        self.network.shuffle = nn.Identity()
+        self.network.ups = nn.ModuleList(
+            _LastUp(up) if spare_finest and level == 0 else nn.Sequential(up, _Shuffle())
+            for level, up in enumerate(self.network.ups)
+        )
         # Half a level less puts the input exactly on int8's steps. Halfway between them it would lose a bit.
         self.network.head.get_parameter("bias").add_(self.network.head.weight.sum((1, 2, 3)) / 255)
-        self.factor = network.spec.scale * network.spec.fold
         weight, bias = (_pixel_major(parameter, self.factor) * 255 for parameter in self.network.tail.parameters())
-        self.tail, self.bias = nn.Buffer(weight.flatten(1).T.contiguous()), nn.Buffer(bias + 0.5)
+        self.tail, self.bias = nn.Buffer(weight), nn.Buffer(bias + 0.5)
         self.bicubic = nn.Buffer(_pixel_major(network.bicubic, network.spec.scale))
+
+    def _correction(self, features: Tensor) -> Tensor:
+        """Each form works in the layout that the features already have: blocked in float, channels last in int8."""
+        if self.spare_finest:
+            return F.conv2d(features, self.tail, self.bias).permute(0, 2, 3, 1)
+        return features.permute(0, 2, 3, 1) @ self.tail.flatten(1).T + self.bias
 
     def forward(self, pixels: Tensor) -> Tensor:
         levels = pixels.float()
         planes = levels.permute(0, 3, 1, 2)
-        correction = self.network.features((planes - 0.5) / 255).permute(0, 2, 3, 1) @ self.tail + self.bias
+        correction = self._correction(self.network.features((planes - 0.5) / 255))
         if self.network.spec.scale == 1:
             return (levels + _spread(correction, self.factor)).clamp(0, 255).to(torch.uint8)
         base = F.conv2d(F.pad(planes, (2, 2, 2, 2), mode="replicate"), self.bicubic).permute(0, 2, 3, 1)
@@ -95,8 +123,8 @@ def quantise(
 
     graph = model.graph
     if spare_finest:
-        entry = _layer(graph, "downs.0")
-        nodes = _leading_to(graph, _layer(graph, "ups.0").input[0]) - _leading_to(graph, entry.input[0])
+        end = next(node for node in graph.node if node.op_type == "Gemm")
+        nodes = _leading_to(graph, end.input[0]) - _leading_to(graph, _layer(graph, "downs.0").output[0])
         steps = {}
     else:
         entry = _layer(graph, "head")
@@ -112,10 +140,4 @@ def quantise(
         activation_type=quantization.QuantType.QUInt8,
         extra_options={"TensorQuantOverrides": steps},
     )
-    quantised = onnx.load(scratch / "int8.onnx")
-    # The quantiser hands the rounded entry to all its readers, the skip connection too.
-    skips = {node.name for node in graph.node if node.op_type == "Add" and node.input[0] == entry.input[0]}
-    for node in quantised.graph.node:
-        if node.name in skips:
-            node.input[0] = entry.input[0]
-    return quantised
+    return onnx.load(scratch / "int8.onnx")
