@@ -15,7 +15,7 @@ def _has_cliffs(lines: np.ndarray) -> bool:
     steps = np.maximum(np.maximum(red, green), blue)
     still = (steps[:, :-3] | steps[:, 1:-2] | steps[:, 2:-1]) == 0
     jumps = steps[:, 3:] > JUMP
-    edges = np.count_nonzero(jumps & (steps[:, 2:-1] <= JUMP))
+    edges = int(np.count_nonzero(jumps & (steps[:, 2:-1] <= JUMP)))
     return bool(np.count_nonzero(still & jumps) > CLIFF_SHARE * max(LEAST_JUMPS, edges))
 
 
