@@ -19,6 +19,7 @@ VOTERS = 1000
 CANDIDATES = 4
 CHECK_SIDE = 512
 LEAST_LIKENESS = 0.6
+LEAST_GAIN = 0.005  # in likeness; for less than this, corners in blank areas only drift
 LEAST_COVERED = 0.1
 
 
@@ -77,13 +78,14 @@ def _checked(picture: Sketch, photo: np.ndarray, corners: np.ndarray) -> Match |
     left, top, right, bottom = (np.multiply(box, np.tile(np.divide(small, size), 2))).astype(int)
     inside = np.zeros_like(picture.grey)
     inside[top + 6 : bottom - 6, left + 6 : right - 6] = 1
-    flat = cv2.cvtColor(flatten(photo, corners, small), cv2.COLOR_RGB2GRAY)
+    shown, flat = _detail(picture.grey), _detail(cv2.cvtColor(flatten(photo, corners, small), cv2.COLOR_RGB2GRAY))
     with suppress(cv2.error):  # it does not converge on another picture
         until = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 1e-4)
         likeness, bend = cv2.findTransformECC(
-            _detail(picture.grey), _detail(flat), np.eye(3, dtype=np.float32), cv2.MOTION_HOMOGRAPHY, until, inside, 1
+            shown, flat, np.eye(3, dtype=np.float32), cv2.MOTION_HOMOGRAPHY, until, inside, 1
         )
-        corners = mapped(mapped(frame(small) - 0.5, bend) + 0.5, homography(frame(small), corners))
+        if likeness > cv2.computeECC(shown, flat, inside) + LEAST_GAIN:
+            corners = mapped(mapped(frame(small) - 0.5, bend) + 0.5, homography(frame(small), corners))
         return Match(picture.path, corners, covered_box(size, corners, size_of(photo)) or box, float(likeness))
     return None
 
