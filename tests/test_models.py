@@ -38,6 +38,16 @@ def test_listed_with_a_card_and_trainable_weights(cli, name):
     assert name == "routed" or SHIPPED[name].file(".safetensors").is_file()
 
 
+@pytest.mark.parametrize("name", [name for name in SHIPPED if name != "routed"])
+def test_shipped_weights_hold_a_recipe_that_export_can_read(name):
+    from crispen.learn.recipe import Recipe
+    from crispen.learn.schema import parse
+    from crispen.learn.weights import load_weights
+
+    weights = load_weights(SHIPPED[name].file(".safetensors"))
+    assert parse(Recipe, weights.history[-1]["recipe"], "recipe").network == weights.spec
+
+
 @pytest.mark.parametrize("int8", [True, False])
 @pytest.mark.parametrize("name", RESTORERS)
 def test_tiled_equals_untiled(name, int8):
