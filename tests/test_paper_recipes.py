@@ -75,7 +75,7 @@ def test_experts_are_trained_by_cluster_and_images_routed_to_them(cli, data):
         "--set",
         "batch = 2",
         "--set",
-        "content.pages = 0",
+        "content.page_count = 2",
         "--set",
         "optimiser.adam_rate = 0.01",
     ]
@@ -103,7 +103,7 @@ def test_experts_are_trained_by_cluster_and_images_routed_to_them(cli, data):
 def test_a_conditioned_network_begins_as_the_blind_one(data, tmp_path):
     recipe = load_recipe(
         "routed",
-        ["crop = 8", "batch = 2", "content.pages = 0", "budget.steps = 1", "sources = [{ kind = 'measured' }]"],
+        ["crop = 8", "batch = 2", "content.page_count = 2", "budget.steps = 1", "sources = [{ kind = 'measured' }]"],
     )
     network = ConditionedSpec(**asdict(recipe.network) | {"kind": "conditioned"})
     loop.Run(replace(recipe, network=network), data, tmp_path, "cpu").train(lambda *_: None)

@@ -7,8 +7,9 @@ from pictures import psnr, scene
 from PIL import Image
 
 from crispen.learn.content.captures import in_photo_tone, realigned
-from crispen.learn.content.fonts import find_fonts
+from crispen.learn.content.fonts import HAN_FAMILIES, SYSTEM_FONTS, find_fonts
 from crispen.learn.content.library import Library, read_picture
+from crispen.learn.content.signs import render_sign
 from crispen.learn.degrade import optics, sensor
 from crispen.learn.degrade.camera import CameraSpec
 from crispen.learn.degrade.jpeg import jpeg
@@ -16,6 +17,7 @@ from crispen.learn.degrade.screen import photograph_screen
 from crispen.learn.dice import Dice
 from crispen.learn.recipe import PACKAGED, load_recipe
 from crispen.learn.training.feed import make_feed
+from crispen.learn.training.objectives import edge_area
 
 
 def batch(pixels):
@@ -69,6 +71,20 @@ def test_a_capture_is_matched_in_place_and_tone():
     shown = scene(280, 280)
     photo = (np.roll(shown, (1, 2), (0, 1)) * [0.6, 0.7, 0.85] + 25).astype(np.uint8)
     assert psnr(in_photo_tone(realigned(shown, photo), photo)[8:-8, 8:-8], photo[8:-8, 8:-8]) > 38
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_sign_fills_its_picture_at_any_slant(seed):
+    han_fonts = find_fonts(SYSTEM_FONTS, HAN_FAMILIES) if seed % 2 else []
+    sign, again = (render_sign(Dice([seed]), 24, [], han_fonts) for _ in range(2))
+    assert np.array_equal(sign, again)
+    assert sign.std((0, 1)).max() > 3
+    assert sign.max(2).min() > 0
+
+
+def test_a_chequer_counts_as_edges():
+    chequer = 0.5 + 0.05 * ((torch.arange(16) + torch.arange(16)[:, None]) % 2).expand(1, 3, 16, 16)
+    assert edge_area(chequer) > 3 * edge_area(torch.full_like(chequer, 0.5))
 
 
 def test_the_benchmarks_fonts_are_never_trained_on(tmp_path):

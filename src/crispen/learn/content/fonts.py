@@ -13,13 +13,14 @@ FAMILIES = re.compile(
     r"(DejaVu(Sans|Serif)|NotoSans-|NotoSerif-|OpenSans-|Roboto|Lato-|FiraCode|Inter-|Carlito|Caladea|Free(Sans|Serif|Mono)"
     r"|Nimbus|C059|P052|URW(Bookman|Gothic)|JetBrainsMono-|Hack-|Cantarell|lm(roman|sans|mono)1[02]-)"
 )
+HAN_FAMILIES = re.compile("DroidSansFallbackFull|gbsn00lp")
 HAIRLINES = re.compile("Thin|Hairline|ExtraLight|Math")
 
 
-def find_fonts(folder: Path) -> list[Path]:
-    """Font files of the known families under `folder`."""
+def find_fonts(folder: Path, families: re.Pattern[str] = FAMILIES) -> list[Path]:
+    """Font files of those families under `folder`."""
     files = sorted(file for file in folder.rglob("*") if file.suffix in (".ttf", ".otf"))
-    return [file for file in files if FAMILIES.match(file.name) and not HAIRLINES.search(file.name)]
+    return [file for file in files if families.match(file.name) and not HAIRLINES.search(file.name)]
 
 
 def font_weights(files: list[Path]) -> list[float]:

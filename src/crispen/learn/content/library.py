@@ -1,5 +1,6 @@
 """The clean pictures of a data folder, held on the training device."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,18 +15,20 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from crispen.errors import CrispenError
-from crispen.learn.content.fonts import SYSTEM_FONTS, find_fonts
+from crispen.learn.content.fonts import FAMILIES, HAN_FAMILIES, SYSTEM_FONTS, find_fonts
 from crispen.learn.content.pages import render_page
+from crispen.learn.content.signs import render_sign
 from crispen.learn.dice import Dice
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".avif", ".bmp", ".tif", ".tiff")
+SORTS = ("photos", "screenshots", "pages", "signs")
 HELD_OUT, HELD_OUT_EVERY = "held-out", 25
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class ContentSpec:
-    """How often each sort of picture is drawn, and how pages are rendered.
+    """How often each sort of picture is drawn, and how pages and signs are rendered.
 
     `prefer_busy` keeps the busier of two crops, for jobs where blank paper teaches little.
     The share `soft_photos` is enlarged first. A network that has seen no soft scene takes one for blur, and overshoots.
@@ -34,6 +37,7 @@ class ContentSpec:
     photos: float = 1.0
     screenshots: float = 0.0
     pages: float = 0.0
+    signs: float = 0.0
     prefer_busy: bool = True
     soft_photos: float = 0.0
     page_count: int = 600
@@ -73,7 +77,7 @@ def random_turn(dice: Dice, picture: Tensor) -> Tensor:
 
 
 class Library:
-    """Photos, screenshots and rendered pages as 8-bit (3, height, width) tensors, loaded at first use."""
+    """Photos, screenshots, and rendered pages and signs as 8-bit (3, height, width) tensors, made at first use."""
 
     def __init__(self, folder: Path, spec: ContentSpec, device: torch.device, held_out: bool, seed: int = 0) -> None:
         self.folder, self.spec, self.device, self.held_out, self.seed = folder, spec, device, held_out, seed
@@ -103,18 +107,30 @@ class Library:
     def screenshots(self) -> list[Tensor]:
         return self.tensors(self._read("screenshots"))
 
-    @cached_property
-    def pages(self) -> list[Tensor]:
+    def _fonts(self, families: re.Pattern[str]) -> list[Path]:
+        return find_fonts(self.folder / "fonts", families) or find_fonts(SYSTEM_FONTS, families)
+
+    def _rendered(self, render: Callable[[Dice, int], np.ndarray]) -> list[Tensor]:
+        """`render` is given the size of the text."""
         spec, dice = self.spec, Dice([0 if self.held_out else self.seed, self.held_out])
-        fonts = find_fonts(self.folder / "fonts") or find_fonts(SYSTEM_FONTS)
-        photos = [photo.permute(1, 2, 0).cpu().numpy() for photo in self.photos] if spec.photos else []
         count = 1 + spec.page_count // (HELD_OUT_EVERY if self.held_out else 1)
         sizes = [round(dice.log_between(spec.smallest_text, spec.largest_text)) for _ in range(count)]
-        return self.tensors([render_page(dice, (704, 448), size, fonts, photos) for size in sizes])
+        return self.tensors([render(dice, size) for size in sizes])
+
+    @cached_property
+    def pages(self) -> list[Tensor]:
+        fonts = self._fonts(FAMILIES)
+        photos = [photo.permute(1, 2, 0).cpu().numpy() for photo in self.photos] if self.spec.photos else []
+        return self._rendered(lambda dice, size: render_page(dice, (704, 448), size, fonts, photos))
+
+    @cached_property
+    def signs(self) -> list[Tensor]:
+        fonts, han_fonts = self._fonts(FAMILIES), self._fonts(HAN_FAMILIES)
+        return self._rendered(lambda dice, size: render_sign(dice, size, fonts, han_fonts))
 
     def picture(self, dice: Dice) -> tuple[Tensor, bool]:
         """A whole picture, and whether it is a photograph."""
-        sort = dice.pick(["photos", "screenshots", "pages"], [self.spec.photos, self.spec.screenshots, self.spec.pages])
+        sort = dice.pick(SORTS, [getattr(self.spec, sort) for sort in SORTS])
         return dice.pick(getattr(self, sort)), sort == "photos"
 
     def crops(self, dice: Dice, count: int, side: int) -> Tensor:

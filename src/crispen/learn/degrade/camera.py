@@ -24,6 +24,7 @@ STEEPEN_REACH = 2
 class CameraSpec:
     """The four shares say how often a picture is ideal, only soft, from a usual camera, or badly worn.
 
+    A worn picture has been resized, at worst from `smallest_copy` of its present size.
     `crispness` steepens the edges of the targets, since the photos that they come from are a little soft themselves.
     """
 
@@ -32,6 +33,7 @@ class CameraSpec:
     usual: float = 0.37
     worn: float = 0.18
     most_blur: float = 4.8
+    smallest_copy: float = 0.6
     crispness: float = 0.0
     share: float = 1.0
     kind: Literal["camera"] = "camera"
@@ -61,7 +63,7 @@ class CameraSpec:
             x = _expose(dice, truth, side, self.most_blur * dice.pick([0.4, 0.4, 0.9]), compensation=0.3)
             x = _develop(dice, x, noise=9, sharpening=0.25, compression=0.8, worst_quality=50)
         else:
-            first_side = 2 * round(side * dice.log_between(0.6, 1.8) / 2)
+            first_side = 2 * round(side * dice.log_between(self.smallest_copy, 1.8) / 2)
             x = _expose(dice, truth, first_side, self.most_blur * 0.6, compensation=0.2)
             x = _develop(dice, x, noise=dice.pick([8, 28]), sharpening=0.4, compression=0.8, worst_quality=30)
             x = optics.random_resize(dice, x, side)
@@ -108,7 +110,7 @@ def _develop(
     steps: list[tuple[float, Callable[[Tensor], Tensor]]] = [
         (0.65, lambda x: sensor.add_noise(dice, x, noise)),
         (0.25, lambda x: sensor.add_blotches(dice, x, noise**0.7)),
-        (0.1, lambda x: sensor.through_bayer(dice, x)),
+        (0.2, lambda x: sensor.through_bayer(dice, x)),
         (0.1, lambda x: sensor.smooth_chroma(dice, x)),
         (sharpening, lambda x: sensor.sharpen(dice, x, 1.2)),
     ]

@@ -40,8 +40,10 @@ def laplacian(x: Tensor) -> Tensor:
 def edge_area(pictures: Tensor) -> Tensor:
     """About the share of pixels on a slope. One steep step costs less than a ramp, a ring or a ripple."""
     grey = luma(pictures)[:, 0]
-    falling, rising = grey[:, 1:, 1:] - grey[:, :-1, :-1], grey[:, 1:, :-1] - grey[:, :-1, 1:]
-    slope = (falling**2 + rising**2 + 0.01**2).sqrt()  # the floor spares gentle shading, which would turn to steps
+    # All four sides of each 2×2 cell. Its diagonals would miss a chequer, which the network would then draw.
+    across, down = grey.diff(dim=2) ** 2, grey.diff(dim=1) ** 2
+    squares = across[:, 1:] + across[:, :-1] + down[..., 1:] + down[..., :-1]
+    slope = (squares + 0.01**2).sqrt()  # the floor spares gentle shading, which would turn to steps
     return each_mean(slope / (slope + 0.06))
 
 
