@@ -14,11 +14,13 @@ from pictures import page, psnr, save, scene
 
 import crispen
 from crispen.runtime.catalogue import SHIPPED
+from crispen.runtime.loading import load_model
 from crispen.runtime.model import Traits
 from crispen.runtime.onnx_backend import OnnxModel, choose_device, onnxruntime
 from crispen.runtime.tiling import run_in_strips
 
-RESTORERS = [model.name for model in SHIPPED.values() if model.job and model.name != "routed"]
+DURCANS = ["durcan", "durcan-colour"]
+UNETS = [model.name for model in SHIPPED.values() if model.job and model.name not in ("routed", *DURCANS)]
 
 
 def opened(name, int8=True):
@@ -49,7 +51,7 @@ def test_shipped_weights_hold_a_recipe_that_export_can_read(name):
 
 
 @pytest.mark.parametrize("int8", [True, False])
-@pytest.mark.parametrize("name", RESTORERS)
+@pytest.mark.parametrize("name", UNETS)
 def test_tiled_equals_untiled(name, int8):
     model = opened(name, int8)
     side = 3 * model.traits.margin + 21
@@ -70,7 +72,7 @@ def test_tiles_cover_any_size(width, height, tile):
     assert np.array_equal(run(Doubler(), pixels, tile), pixels.repeat(2, 0).repeat(2, 1))
 
 
-@pytest.mark.parametrize("name", RESTORERS)
+@pytest.mark.parametrize("name", UNETS)
 def test_int8_float_and_trainable_weights_are_one_model(name):
     from crispen.learn.backend import load_checkpoint_model
 
@@ -79,6 +81,32 @@ def test_int8_float_and_trainable_weights_are_one_model(name):
     assert abs(opened(name, int8=False)(pixels).astype(int) - exact).max() <= 1
     assert opened(name)._bytes is not None
     assert psnr(opened(name)(pixels), exact) > 42
+
+
+@pytest.mark.parametrize("name", DURCANS)
+def test_a_durcan_and_its_trainable_weights_are_one_model(name):
+    from crispen.learn.backend import load_checkpoint_model
+
+    models = (
+        load_model(name, SHIPPED[name].job, "cpu"),
+        load_checkpoint_model(SHIPPED[name].file(".safetensors"), "cpu"),
+    )
+    shipped, exact = (np.concatenate(list(run_in_strips(model, scene(48, 32)))).astype(int) for model in models)
+    assert abs(shipped - exact).max() <= 1
+
+
+def test_the_colour_enhancer_is_durcan_with_other_attentions():
+    from crispen.learn.weights import load_weights
+
+    plain, colour = (load_weights(SHIPPED[name].file(".safetensors")).tensors for name in DURCANS)
+    assert {key.split(".")[0] for key in plain if not plain[key].equal(colour[key])} == {"attention"}
+
+
+def test_durcan_whitens_a_dim_page():
+    shown = page(480, 240, size=32)
+    photo = np.random.default_rng(0).normal(shown * [0.7, 0.74, 0.8] + 20, 3).astype(np.uint8)
+    result = crispen.restore_screen(photo, crop=False, size=(480, 240), model="durcan")
+    assert psnr(result, shown) > psnr(photo, shown) + 3
 
 
 @pytest.mark.parametrize("name", ["photo", "faithful", "routed"])
@@ -106,6 +134,7 @@ def test_an_accelerator_is_preferred(monkeypatch):
 def test_jobs_load_no_torch_and_turn_telemetry_off(tmp_path):
     script = (
         "import os, sys, crispen; crispen.upscale(sys.argv[1]); crispen.restore_screen(sys.argv[1]);"
+        "crispen.restore_screen(sys.argv[1], model='durcan');"
         "print('torch' in sys.modules, os.environ['ORT_DISABLE_TELEMETRY'])"
     )
     environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 from pictures import load, psnr, scene
+from timm import create_model
 
 import crispen
 from crispen.learn.degrade.measured import MeasuredSpec, noise_patches
@@ -30,10 +31,8 @@ def narrowed(spec):
 @pytest.fixture(scope="module")
 def features():
     """VGG19 and its layers as the recipes name them, with random weights. Its large classifier is never filled."""
-    import timm
-
     with torch.device("meta"):
-        network = timm.create_model("vgg19")
+        network = create_model("vgg19")
     network.features.to_empty(device="cpu")
     for parameter in network.features.parameters():
         torch.nn.init.normal_(parameter, std=0.03)
@@ -42,20 +41,21 @@ def features():
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_it_trains_and_its_checkpoint_enlarges(name, data, tmp_path, features, monkeypatch):
-    monkeypatch.setattr("timm.create_model", lambda name, pretrained: features)
+    monkeypatch.setattr("timm.create_model", lambda name, pretrained: features if "vgg" in name else create_model(name))
     monkeypatch.setattr(loop, "validate", lambda *_: {})
     monkeypatch.setattr(critics, "TEXTURE_PATCH", 8)
     recipe = narrowed(load_recipe(name))
     sources = tuple(replace(one, method="blur") if isinstance(one, MeasuredSpec) else one for one in recipe.sources)
     ddgan = recipe.ddgan and replace(narrowed(recipe.ddgan), share=0.9)
-    recipe = replace(recipe, network=narrowed(recipe.network), sources=sources, ddgan=ddgan)
+    recipe = replace(recipe, network=narrowed(recipe.network), sources=sources, ddgan=ddgan, start=None)
+    recipe = replace(recipe, content=replace(recipe.content, page_count=2))
     run = loop.Run(replace(recipe, crop=16, batch=2, budget=Budget(steps=1)), data, tmp_path, "cpu")
     before = {key: tensor.clone() for key, tensor in run.network.state_dict().items()}
     run.train(lambda *_: None)
     after = load_weights(tmp_path / "weights.safetensors").tensors
     changed = [key for key in before if not torch.equal(before[key], after[key])]
     assert changed
-    assert name != "durcan-colour" or all(key.startswith("attention") for key in changed)
+    assert not name.startswith("durcan-colour") or all(key.startswith("attention") for key in changed)
     assert crispen.upscale(scene(), model=tmp_path).shape == (96, 160, 3)
 
 

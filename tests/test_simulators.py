@@ -57,7 +57,9 @@ def test_the_mosaic_keeps_flat_colour_and_aliases_fine_stripes():
     assert sensor.through_bayer(Dice([0]), stripes).std(1).mean() > 0.1
 
 
-@pytest.mark.parametrize("simulate", [CameraSpec().photograph, lambda dice, x: photograph_screen(dice, x, 1.3)])
+@pytest.mark.parametrize(
+    "simulate", [CameraSpec(rough=0.5).photograph, lambda dice, x: photograph_screen(dice, x, 1.3)]
+)
 def test_simulators_do_not_shift_the_picture(simulate):
     line = (torch.arange(128) - 63.5) / 12
     blob = (0.1 + 0.7 * torch.exp(-(line**2 + line[:, None] ** 2) / 2)).expand(8, 3, 128, 128)
@@ -65,6 +67,14 @@ def test_simulators_do_not_shift_the_picture(simulate):
     weights = (mean - 0.2).clamp(min=0)
     assert abs((weights * line).sum() / weights.sum() * 12) < 0.1
     assert abs((weights.T * line).sum() / weights.sum() * 12) < 0.1
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_roughening_touches_edges_alone(seed):
+    ramp = ((torch.arange(32) - 16 + 0.2 * torch.arange(32)[:, None]) / 3).clamp(0.2, 0.8).expand(4, 3, 32, 32)
+    change = (sensor.roughen(Dice([seed]), ramp) - ramp).abs()
+    assert change.max() > 0.01
+    assert change[..., :6].max() == change[..., -6:].max() == 0
 
 
 def test_a_capture_is_matched_in_place_and_tone():

@@ -29,9 +29,11 @@ SHIPPED = {
         Shipped("photo", "upscale", "The default enlarger: crisp, without garbling."),
         Shipped("faithful", "upscale", "Adds no texture: for documents, evidence and measurement."),
         Shipped("routed", "upscale", "Sends each image to an expert for its kind of blur."),
+        Shipped("durcan-colour", "upscale", "The camera-screen paper's colour enhancer, for landscapes."),
         Shipped("screen", "screen", "Removes moiré, noise and blur from a photo of a screen."),
         Shipped("screen-tone", None, "Corrects that photo's exposure, cast and shading."),
         Shipped("screen-finder", None, "Finds the screen in the photo."),
+        Shipped("durcan", "screen", "The camera-screen paper's network. Softer and slower than `screen`."),
         Shipped("blur", None, "Tells an image's blur kernel and noise, for `crispen inspect`."),
     )
 }

@@ -25,6 +25,7 @@ class CameraSpec:
     """The four shares say how often a picture is ideal, only soft, from a usual camera, or badly worn.
 
     A worn picture has been resized, at worst from `smallest_copy` of its present size.
+    The share `rough` of all but ideal pictures has ragged edges, which teaches a network to straighten them.
     `crispness` steepens the edges of the targets, since the photos that they come from are a little soft themselves.
     """
 
@@ -34,6 +35,7 @@ class CameraSpec:
     worn: float = 0.18
     most_blur: float = 4.8
     smallest_copy: float = 0.6
+    rough: float = 0.0
     crispness: float = 0.0
     share: float = 1.0
     kind: Literal["camera"] = "camera"
@@ -68,7 +70,8 @@ class CameraSpec:
             x = _develop(dice, x, noise=dice.pick([8, 28]), sharpening=0.4, compression=0.8, worst_quality=30)
             x = optics.random_resize(dice, x, side)
             x = _develop(dice, x, noise=dice.pick([4, 22]), sharpening=0.2, compression=0.8, worst_quality=20)
-        return sensor.to_levels(x)
+        is_rough = self.rough and grade != "ideal" and dice.chance(self.rough)
+        return sensor.to_levels(sensor.roughen(dice, x) if is_rough else x)
 
 
 def _steepened(x: Tensor, amount: float) -> Tensor:

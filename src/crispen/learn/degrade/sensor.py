@@ -48,6 +48,19 @@ def through_bayer(dice: Dice, x: Tensor) -> Tensor:
     return green + rows[..., 1:-1] + (rows[..., :-2] + rows[..., 2:]) / 2
 
 
+def roughen(dice: Dice, x: Tensor) -> Tensor:
+    """Ragged edges: the stairs of sharpening that forbids halos, or pixels that crude demosaicing has displaced."""
+    count, _, height, width = x.shape
+    if dice.chance(0.55):
+        steep = x + dice.each(count, 0.5, 3.5) * (x - gaussian_blur(x, dice.between(0.5, 0.9)))
+        return steep.clamp(-F.max_pool2d(-x, 3, 1, 1), F.max_pool2d(x, 3, 1, 1))
+    zipper = dice.normal(count, 2, 2, 2).repeat(1, 1, height // 2, width // 2)
+    zipper = zipper - zipper.mean((2, 3), keepdim=True)
+    shifts = (zipper if dice.chance(0.5) else dice.normal(count, 2, height, width)) * dice.each(count, 0.05, 0.3)
+    down, across = torch.gradient(x, dim=(2, 3))
+    return (x + shifts[:, :1] * down + shifts[:, 1:] * across).clamp(0, 1)
+
+
 def smooth_chroma(dice: Dice, x: Tensor) -> Tensor:
     grey = luma(x)
     return grey + gaussian_blur(x - grey, dice.between(0.5, 1.6))
