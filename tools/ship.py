@@ -39,10 +39,12 @@ def main(name: str, run: Path, data: Path) -> None:
     model = SHIPPED[name]
     if not (run / CLUSTERS).is_file():
         return ship(run, model.file(".safetensors"), model.file(".onnx"), data)
-    shutil.rmtree(folder := model.file(""), ignore_errors=True)
-    (clusters := load_clusters(run)).save(folder / CLUSTERS)
-    for number in map(str, range(len(clusters.centres))):
-        ship(run / number, None, folder / number / ONNX, data)
+    with tempfile.TemporaryDirectory() as scratch:
+        (clusters := load_clusters(run)).save(Path(scratch, "experts", CLUSTERS))
+        for number in map(str, range(len(clusters.centres))):
+            ship(run / number, None, Path(scratch, "experts", number, ONNX), data)
+        shutil.rmtree(model.file(""), ignore_errors=True)
+        shutil.move(Path(scratch, "experts"), model.file(""))
 
 
 if __name__ == "__main__":

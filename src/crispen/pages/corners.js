@@ -8,6 +8,10 @@ class CornerEditor {
     [this.image, this.outline, this.loupe] = ["img", "polygon", "canvas"].map(tag => root.querySelector(tag));
     this.handles = CornerEditor.NAMES.map((name, index) => this.#handle(name, index));
     root.append(...this.handles);
+    this.image.onload = () => { // a corner can be in hand before the photo has come
+      const index = this.handles.indexOf(document.activeElement);
+      if (index >= 0) this.#magnify(index);
+    };
     new ResizeObserver(() => this.#draw()).observe(root);
   }
 
