@@ -58,7 +58,8 @@ def test_the_mosaic_keeps_flat_colour_and_aliases_fine_stripes():
 
 
 @pytest.mark.parametrize(
-    "simulate", [CameraSpec(rough=0.5).photograph, lambda dice, x: photograph_screen(dice, x, 1.3)]
+    "simulate",
+    [CameraSpec().photograph, CameraSpec(rough=0.5).photograph, lambda dice, x: photograph_screen(dice, x, 1.3)],
 )
 def test_simulators_do_not_shift_the_picture(simulate):
     line = (torch.arange(128) - 63.5) / 12
