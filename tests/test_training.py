@@ -158,6 +158,16 @@ def test_a_pack_trains_without_image_libraries_or_downloads(cli, tiny, data, unt
     assert Path("runs/tiny/weights.safetensors").is_file()
 
 
+def test_a_pack_holds_the_layers_that_its_recipe_needs(cli, tiny, data, untrained_features):
+    def critic(layer):
+        return f'critics = [{{ kind = "perceptual", weight = 0.1, layers = ["{layer}"] }}]'
+
+    Path("mine.toml").write_text(f'base = "{tiny}"\n{critic("layer1")}')
+    assert cli("pack", data, "--megabytes", 4, "--recipe", "mine.toml").status == 0
+    assert cli("train", "mine.toml", "--data", "pack").status == 0
+    assert cli("train", tiny, "--data", "pack", "--set", critic("layer2")).refused("pack again with --recipe")
+
+
 def test_features_can_be_taken_before_their_relu(tmp_path, untrained_features):
     features = feature_network("resnet18", ("bn1", "layer1"), tmp_path)(torch.rand(1, 3, 32, 32))
     assert features["bn1"].min() < 0

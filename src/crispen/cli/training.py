@@ -94,9 +94,13 @@ def pack(
     data: Annotated[Path, Argument(help=DATA_HELP)],
     output: Annotated[Path, Option("--output", "-o", help="A new folder.")] = Path("pack"),
     megabytes: Annotated[float, Option(min=1, help="The most that it may hold.")] = 40,
+    recipes: Annotated[
+        list[str] | None, Option("--recipe", help="Pack the feature networks of this recipe, not the default one.")
+    ] = None,
 ) -> None:
     """Shrink training data, with fonts and the feature network, to take to a machine that has no network."""
     with needs_extra("packing"):
         from crispen.learn.pack import make_pack
+        from crispen.learn.recipe import load_recipe
 
-        say(make_pack(data, output, megabytes))
+        say(make_pack(data, output, megabytes, [load_recipe(name) for name in recipes or []]))

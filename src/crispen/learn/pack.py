@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from crispen.errors import CrispenError, UsageError
 from crispen.learn.content.fonts import SYSTEM_FONTS, find_fonts, font_weights
 from crispen.learn.content.library import HELD_OUT, picture_files, read_picture
 from crispen.learn.nets.features import feature_network, packed_file
+from crispen.learn.recipe import Recipe
 from crispen.learn.training.critics import PerceptualSpec
 
 FONT_SHARE = 0.1
@@ -29,10 +31,22 @@ def _size(folder: Path) -> int:
     return sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
 
 
+def _copy_features(data: Path, output: Path, recipes: Sequence[Recipe]) -> None:
+    """Each network is cut off after the last layer that a recipe needs."""
+    critics = [critic for one in recipes for critic in (*one.critics, *(one.ddgan.critics if one.ddgan else ()))]
+    specs = [critic for critic in critics if isinstance(critic, PerceptualSpec)] if recipes else [PerceptualSpec(1)]
+    for name in {spec.network for spec in specs}:
+        layers = {layer for spec in specs if spec.network == name for layer in spec.layers}
+        tensors = feature_network(name, tuple(sorted(layers)), data).state_dict()
+        halved = {key: value.half() if value.is_floating_point() else value for key, value in tensors.items()}
+        packed_file(output, name).parent.mkdir(parents=True, exist_ok=True)
+        save_file(halved, packed_file(output, name))
+
+
 def _copy_fonts(folder: Path, allowance: float) -> None:
     """Regular faces before the rest, and small files before large."""
     fonts = find_fonts(SYSTEM_FONTS)
-    folder.mkdir()
+    folder.mkdir(parents=True)
     for _, size, font in sorted(
         (-weight, font.stat().st_size, font) for weight, font in zip(font_weights(fonts), fonts, strict=True)
     ):
@@ -45,20 +59,15 @@ def _folders(data: Path, *names: str) -> list[Path]:
     return [parent / name for parent in (data, data / HELD_OUT) for name in names if (parent / name).is_dir()]
 
 
-def make_pack(data: Path, output: Path, megabytes: float) -> str:
-    """Screenshots and a sensor's photos are copied as they are; photos and captures get the best quality that fits."""
+def make_pack(data: Path, output: Path, megabytes: float, recipes: Sequence[Recipe] = ()) -> str:
+    """Photos and captures get the best quality that fits. The rest is copied as it is."""
     if output.exists():
         raise UsageError(f"{output} exists; a pack needs a new folder")
     files = [file for folder in _folders(data, "photos", "captures") for file in picture_files(folder)]
-    spec = PerceptualSpec(weight=1)
-    features = feature_network(spec.network, spec.layers, data).state_dict()
-    packed_file(output, spec.network).parent.mkdir(parents=True)
-    save_file(
-        {name: value.half() if value.is_floating_point() else value for name, value in features.items()},
-        packed_file(output, spec.network),
-    )
-    _copy_fonts(output / "fonts", FONT_SHARE * megabytes * 1e6)
-    for folder in _folders(data, "screenshots", "sensor"):
+    _copy_features(data, output, recipes)
+    if not (data / "fonts").is_dir():
+        _copy_fonts(output / "fonts", FONT_SHARE * megabytes * 1e6)
+    for folder in _folders(data, "screenshots", "sensor", "fonts"):
         shutil.copytree(folder, output / folder.relative_to(data), copy_function=shutil.copyfile)
     room = megabytes * 1e6 - _size(output)
     with ThreadPoolExecutor() as pool:

@@ -18,6 +18,7 @@ from crispen.errors import CrispenError
 from crispen.learn.content.fonts import FAMILIES, HAN_FAMILIES, SYSTEM_FONTS, find_fonts
 from crispen.learn.content.pages import render_page
 from crispen.learn.content.signs import render_sign
+from crispen.learn.device import in_threads, placed
 from crispen.learn.dice import Dice
 
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".avif", ".bmp", ".tif", ".tiff")
@@ -31,7 +32,8 @@ class ContentSpec:
     """How often each sort of picture is drawn, and how pages and signs are rendered.
 
     `prefer_busy` keeps the busier of two crops, for jobs where blank paper teaches little.
-    The share `soft_photos` is enlarged first. A network that has seen no soft scene takes one for blur, and overshoots.
+    The shares `soft_photos` and `soft_signs` are enlarged first.
+    A network that has seen no soft scene takes one for blur, and overshoots.
     """
 
     photos: float = 1.0
@@ -40,6 +42,7 @@ class ContentSpec:
     signs: float = 0.0
     prefer_busy: bool = True
     soft_photos: float = 0.0
+    soft_signs: float = 0.0
     page_count: int = 600
     smallest_text: int = 10
     largest_text: int = 48
@@ -94,13 +97,13 @@ class Library:
         return [item for index, item in enumerate(items) if (index % HELD_OUT_EVERY == 0) == held_out] or items
 
     def _read(self, name: str) -> list[np.ndarray]:
-        return [read_picture(file) for file in self.listed(name, picture_files)]
+        return in_threads(read_picture, self.listed(name, picture_files))
 
     @cached_property
     def photos(self) -> list[Tensor]:
         """Each also comes reduced, which is sharper and hides its own compression."""
         photos = self._read("photos")
-        reduced = [ImageOps.scale(Image.fromarray(photo), 0.7, Image.Resampling.LANCZOS) for photo in photos]
+        reduced = in_threads(lambda one: ImageOps.scale(Image.fromarray(one), 0.7, Image.Resampling.LANCZOS), photos)
         return self.tensors(photos + list(map(np.array, reduced)))
 
     @cached_property
@@ -112,10 +115,13 @@ class Library:
 
     def _rendered(self, render: Callable[[Dice, int], np.ndarray]) -> list[Tensor]:
         """`render` is given the size of the text."""
-        spec, dice = self.spec, Dice([0 if self.held_out else self.seed, self.held_out])
-        count = 1 + spec.page_count // (HELD_OUT_EVERY if self.held_out else 1)
-        sizes = [round(dice.log_between(spec.smallest_text, spec.largest_text)) for _ in range(count)]
-        return self.tensors([render(dice, size) for size in sizes])
+
+        def one(number: int) -> np.ndarray:
+            dice = Dice([0 if self.held_out else self.seed, self.held_out, number])
+            return render(dice, round(dice.log_between(self.spec.smallest_text, self.spec.largest_text)))
+
+        count = 1 + self.spec.page_count // (HELD_OUT_EVERY if self.held_out else 1)
+        return self.tensors(in_threads(one, range(count)))
 
     @cached_property
     def pages(self) -> list[Tensor]:
@@ -128,17 +134,17 @@ class Library:
         fonts, han_fonts = self._fonts(FAMILIES), self._fonts(HAN_FAMILIES)
         return self._rendered(lambda dice, size: render_sign(dice, size, fonts, han_fonts))
 
-    def picture(self, dice: Dice) -> tuple[Tensor, bool]:
-        """A whole picture, and whether it is a photograph."""
+    def picture(self, dice: Dice) -> tuple[Tensor, str]:
+        """A whole picture, and its sort."""
         sort = dice.pick(SORTS, [getattr(self.spec, sort) for sort in SORTS])
-        return dice.pick(getattr(self, sort)), sort == "photos"
+        return dice.pick(getattr(self, sort)), sort
 
     def crops(self, dice: Dice, count: int, side: int) -> Tensor:
         """Squares in [0, 1]."""
-        crops = []
+        crops, soft = [], {"photos": self.spec.soft_photos, "signs": self.spec.soft_signs}
         for _ in range(count):
-            picture, is_photo = self.picture(dice)
-            is_soft = is_photo and self.spec.soft_photos and dice.chance(self.spec.soft_photos)
+            picture, sort = self.picture(dice)
+            is_soft = soft.get(sort) and dice.chance(soft[sort])
             window = round(side / dice.log_between(1.15, 3)) if is_soft else side
             crop = random_window(dice, picture, window)
             if self.spec.prefer_busy:
@@ -147,8 +153,8 @@ class Library:
                 crop = torch.where(busy[0] > busy[1], crop, other)
             if is_soft:
                 crop = F.interpolate(crop[None].float(), side, mode="bicubic")[0].clamp(0, 255).round().byte()
-            crop = random_turn(dice, crop) if is_photo or dice.chance(0.1) else crop
+            crop = random_turn(dice, crop) if sort == "photos" or dice.chance(0.1) else crop
             if dice.chance(0.2):
-                crop = crop[dice.pick([[2, 1, 0], [1, 2, 0], [2, 0, 1], [1, 1, 1]])]
+                crop = crop[placed(dice.pick([[2, 1, 0], [1, 2, 0], [2, 0, 1], [1, 1, 1]]), self.device)]
             crops.append(crop)
         return torch.stack(crops).float().div_(255)

@@ -15,8 +15,9 @@ from crispen.learn.degrade.optics import resize
 from crispen.learn.degrade.pairs import Pairs, Source
 from crispen.learn.degrade.sensor import to_levels
 from crispen.learn.degrade.tone import as_cleaned, random_thumbnail
+from crispen.learn.device import in_threads, placed
 from crispen.learn.dice import Dice
-from crispen.pairs.pairset import open_pair_set
+from crispen.pairs.pairset import Pair, open_pair_set
 
 
 @dataclass(frozen=True)
@@ -32,16 +33,11 @@ class CapturesSpec:
     kind: Literal["captures"] = "captures"
 
     def source(self, library: Library, crop: int) -> Source:
-        captures = map(read_pair, library.listed("captures", open_pair_set))
+        captures = library.listed("captures", open_pair_set)
         if self.stage == "whole":
-            return _whole([library.tensors(_at_scale(*pair, self.scale)) for pair in captures], crop, self.scale)
-        stacks = []
-        for photo, shown in (_at_scale(*pair, 1) for pair in captures):
-            if self.stage == "texture":
-                stacks.append(np.dstack([photo, in_photo_tone(realigned(shown, photo), photo)]))
-            else:
-                stacks.append(np.dstack([in_photo_tone(shown, photo), shown]))
-        pairs = library.tensors(stacks)
+            scaled = in_threads(lambda pair: _at_scale(*read_pair(pair), self.scale), captures)
+            return _whole(list(map(library.tensors, scaled)), crop, self.scale)
+        pairs = library.tensors(in_threads(self._stacked, captures))
 
         def draw(dice: Dice, count: int) -> Pairs:
             if self.stage == "texture":
@@ -52,6 +48,13 @@ class CapturesSpec:
             return Pairs(to_levels(as_cleaned(dice, both[:, :3])), both[:, 3:])
 
         return draw
+
+    def _stacked(self, pair: Pair) -> np.ndarray:
+        """The stage's input and target, as six channels."""
+        photo, shown = _at_scale(*read_pair(pair), 1)
+        if self.stage == "texture":
+            return np.dstack([photo, in_photo_tone(realigned(shown, photo), photo)])
+        return np.dstack([in_photo_tone(shown, photo), shown])
 
 
 def _at_scale(photo: np.ndarray, shown: np.ndarray, scale: int) -> tuple[np.ndarray, np.ndarray]:
@@ -89,6 +92,6 @@ def _patches(dice: Dice, pairs: list[Tensor], count: int, crop: int) -> Pairs:
     )
     both = resize(both, crop).clamp(0, 1)
     if dice.chance(0.3):
-        both = both[:, [2, 1, 0, 5, 4, 3]]
+        both = both[:, placed([2, 1, 0, 5, 4, 3], dice.device)]
     both = both * dice.each(count, 0.8, 1, 3).repeat(1, 2, 1, 1) * dice.each(count, 0.9, 1.2)
     return Pairs(to_levels(both[:, :3]), both[:, 3:].clamp(0, 1))

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor
 
 from crispen.learn.degrade.optics import smooth_field
+from crispen.learn.device import placed
 from crispen.learn.dice import Dice
 
 TURN = 2 * math.pi
@@ -18,7 +19,7 @@ def _axes(dice: Dice, angle: Tensor, side: int) -> tuple[Tensor, Tensor]:
 
 def _thirds(dice: Dice) -> Tensor:
     """The red, green and blue stripes lie a third of a pixel apart."""
-    return torch.tensor([-1.0, 0.0, 1.0], device=dice.device).view(1, 3, 1, 1) * dice.pick([-TURN, TURN]) / 3
+    return placed([-1.0, 0.0, 1.0], dice.device).view(1, 3, 1, 1) * dice.pick([-TURN, TURN]) / 3
 
 
 def lattice(dice: Dice, count: int, side: int) -> Tensor:

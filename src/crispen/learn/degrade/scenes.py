@@ -79,12 +79,12 @@ class Painter:
     def pictures(self, photos_only: bool, side: int, least: float = 0.6) -> Tensor:
         dice, pictures = self.dice, []
         for _ in range(self.count):
-            picture, is_photo = (dice.pick(self.library.photos), True) if photos_only else self.library.picture(dice)
+            picture, sort = (dice.pick(self.library.photos), "photos") if photos_only else self.library.picture(dice)
             height, width = (max(1, round(length * dice.between(least, 1))) for length in picture.shape[1:])
             top, left = dice.below(picture.shape[1] - height + 1), dice.below(picture.shape[2] - width + 1)
             part = picture[None, :, top : top + height, left : left + width]
             part = F.avg_pool2d(F.interpolate(part, (2 * side, 2 * side)).float(), 2)[0]
-            pictures.append(random_turn(dice, part) if is_photo and dice.chance(0.5) else part)
+            pictures.append(random_turn(dice, part) if sort == "photos" and dice.chance(0.5) else part)
         return torch.stack(pictures) / 255
 
     def with_toolbars(self, content: Tensor) -> Tensor:

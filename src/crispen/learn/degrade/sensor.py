@@ -5,6 +5,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from crispen.learn.degrade.optics import gaussian_blur
+from crispen.learn.device import placed
 from crispen.learn.dice import Dice
 
 
@@ -34,7 +35,7 @@ def add_blotches(dice: Dice, x: Tensor, most: float) -> Tensor:
 
 def through_bayer(dice: Dice, x: Tensor) -> Tensor:
     """Keep one colour a pixel and rebuild the rest from colour differences. Sides must be even."""
-    sites = torch.tensor([[[1, 0], [0, 0]], [[0, 1], [1, 0]], [[0, 0], [0, 1]]], dtype=x.dtype, device=x.device)
+    sites = placed([[[1, 0], [0, 0]], [[0, 1], [1, 0]], [[0, 0], [0, 1]]], x.device).to(x.dtype)
     mask = sites.roll((dice.below(2), dice.below(2)), (1, 2)).repeat(1, x.shape[2] // 2, x.shape[3] // 2)
     raw = (x * mask).sum(1, keepdim=True)
     p = F.pad(raw, (2, 2, 2, 2), mode="reflect")

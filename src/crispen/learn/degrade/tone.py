@@ -11,6 +11,7 @@ from crispen.learn.content.library import Library
 from crispen.learn.degrade.optics import gaussian_blur, smooth_field
 from crispen.learn.degrade.pairs import Pairs, Source
 from crispen.learn.degrade.sensor import luma, to_levels
+from crispen.learn.device import placed
 from crispen.learn.dice import Dice
 
 
@@ -39,9 +40,9 @@ def random_thumbnail(dice: Dice, picture: Tensor, side: int, least: float = 0.5)
 
 
 def _shown_thumbnail(dice: Dice, library: Library, side: int) -> Tensor:
-    picture, is_photo = library.picture(dice)
+    picture, sort = library.picture(dice)
     thumbnail = random_thumbnail(dice, picture, side)
-    if not is_photo:
+    if sort != "photos":
         return thumbnail
     # The photos are crops, and a whole picture more often reaches from black to white.
     darkest, lightest = thumbnail[:, ::3, ::3].aminmax()
@@ -78,7 +79,7 @@ def drift(dice: Dice, shown: Tensor, unevenness: float = 1) -> Tensor:
     """
     count, side = len(shown), shown.shape[-1]
     severity, line = dice.each(count, 0.15, 1.25), torch.linspace(-1, 1, side, device=dice.device)
-    cool = torch.tensor([-0.6, -0.15, 1.0], device=dice.device).view(1, 3, 1, 1)
+    cool = placed([-0.6, -0.15, 1.0], dice.device).view(1, 3, 1, 1)
 
     def spread(sigma: float, channels: int = 1) -> Tensor:
         return dice.normal(count, channels, 1, 1) * sigma * severity

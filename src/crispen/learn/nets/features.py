@@ -6,11 +6,12 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from crispen.errors import CrispenError, UsageError
+from crispen.learn.device import placed
 
 
 def normalised(x: Tensor) -> Tensor:
     """By ImageNet's statistics."""
-    mean, deviation = x.new_tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])[..., None, None]
+    mean, deviation = placed([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]], x.device)[..., None, None]
     return (x - mean) / deviation
 
 
@@ -42,6 +43,6 @@ def feature_network(
         network = create_feature_extractor(model, list(layers), tracer_kwargs={"leaf_modules": [ConvMlp]})
     except ValueError as error:
         raise UsageError(f"{name} lacks one of the layers {', '.join(layers)}") from error
-    if packed:
-        network.load_state_dict(load_file(packed))
+    if packed and network.load_state_dict(load_file(packed), strict=False).missing_keys:
+        raise CrispenError(f"{packed} ends before the layers {', '.join(layers)}; pack again with --recipe")
     return network.eval().requires_grad_(False)

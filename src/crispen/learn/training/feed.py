@@ -6,6 +6,7 @@ import torch
 
 from crispen.learn.content.library import Library
 from crispen.learn.degrade.pairs import Pairs, Source
+from crispen.learn.device import placed
 from crispen.learn.dice import Dice
 from crispen.learn.recipe import Recipe
 
@@ -29,7 +30,7 @@ class Feed:
     ) -> None:
         self.sources, self.shares, self.size = sources, shares, batch
         self.seed, self.device, self.reuse = seed, device, reuse
-        self.group = max(1, min(batch // 2, 64 if device.type == "cuda" else 8))
+        self.group = min(batch, 64) if device.type == "cuda" else max(1, min(batch // 2, 8))
         self._number = -1
 
     def _fill(self, number: int) -> None:
@@ -39,7 +40,7 @@ class Feed:
             torch.cat(parts) for parts in zip(*groups, strict=True) if all(part is not None for part in parts)
         ]
         deals = [torch.from_numpy(dice.host.permutation(total)) for _ in range(self.reuse)]
-        self._order = torch.cat(deals).to(self.device).view(-1, self.size)
+        self._order = placed(torch.cat(deals), self.device).view(-1, self.size)
         self._number = number
 
     def batch(self, step: int) -> Pairs:
