@@ -56,7 +56,7 @@ class Arm:
     def is_classic(self) -> bool:
         return self.base in ("durcan-bicubic", "durcan-colour")
 
-    def but(self, *changes: str, start: str | None = None) -> "Arm":
+    def but(self, *changes: str, start: str | None = None) -> Arm:
         return replace(self, changes=(*self.changes, *changes), start=start or self.start)
 
     def recipe(self, work: Path, minutes: float) -> Recipe:

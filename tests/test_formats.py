@@ -135,7 +135,7 @@ def test_every_page_of_a_stack_is_processed(cli):
     cli("upscale", "a.tif", "--scale", 2)
     result = tifffile.imread("a_x2.tif")
     assert result.shape == (5, 48, 80)
-    assert max(map(gap, result, stack)) < 4
+    assert max(map(gap, result, stack, strict=True)) < 4
 
 
 @pytest.mark.parametrize("suffix", ["gif", "webp", "png", "avif"])

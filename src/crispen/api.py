@@ -4,7 +4,7 @@ import os
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -20,8 +20,8 @@ from crispen.images.read import read_picture
 from crispen.job import Job
 from crispen.runtime.tiling import ignore_progress
 
-PathLike: TypeAlias = str | os.PathLike[str]
-ImageLike: TypeAlias = PathLike | Image.Image | np.ndarray
+type PathLike = str | os.PathLike[str]
+type ImageLike = PathLike | Image.Image | np.ndarray
 
 
 def upscale(

@@ -1,34 +1,24 @@
 """Work on many items, a few at a time and in order, so that reading and computing overlap."""
 
 import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 from crispen.batch.inputs import Input
 from crispen.batch.outcome import Outcome, failure
 from crispen.runtime.tiling import Advance, ignore_progress
 
 WORKERS = 3
-Item = TypeVar("Item")
-Made = TypeVar("Made")
 
 
-def overlapped(
+def overlapped[Item, Made](
     work: Callable[[Item], Made], items: Iterable[Item], stopped: threading.Event | None = None
 ) -> Iterator[Made]:
     """`stopped` is set if the caller gives up, for work in hand to notice."""
-    waiting: deque[Future[Made]] = deque()
     with ThreadPoolExecutor(WORKERS) as pool:
         try:
-            for item in items:
-                waiting.append(pool.submit(work, item))
-                if len(waiting) > 4 * WORKERS:
-                    yield waiting.popleft().result()
-            while waiting:
-                yield waiting.popleft().result()
+            yield from pool.map(work, items, buffersize=4 * WORKERS)
         except BaseException:
             if stopped:
                 stopped.set()
@@ -36,7 +26,7 @@ def overlapped(
             raise
 
 
-def survey(
+def survey[Made](
     inputs: Sequence[Input],
     examine: Callable[[Path], Made],
     failed: Callable[[Outcome], None],

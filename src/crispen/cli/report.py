@@ -13,7 +13,7 @@ from crispen.batch.inputs import Input, find_inputs
 from crispen.batch.outcome import Outcome
 from crispen.batch.plan import Destination, Plan, make_plan
 from crispen.batch.run import Runner
-from crispen.batch.survey import Made, survey
+from crispen.batch.survey import survey
 from crispen.cli.progress import Progress, printable, say
 from crispen.extras import needs_extra
 from crispen.job import Job
@@ -45,7 +45,7 @@ class Teller:
             self.tell(outcome)
         return inputs
 
-    def survey(
+    def survey[Made](
         self, title: str, paths: Sequence[Path], job: str, examine: Callable[[Path], Made]
     ) -> Iterator[tuple[Input, Made]]:
         with Progress(title) as progress:

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
 import torch
 from torch import Tensor, nn
 
 from crispen.errors import UsageError
-
-T = TypeVar("T")
 
 
 def choose_device(device: str) -> str:
@@ -38,7 +36,7 @@ def use_threads(count: int) -> None:
     cv2.setNumThreads(count)
 
 
-def in_threads(work: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
+def in_threads[T](work: Callable[[Any], T], items: Iterable[Any]) -> list[T]:
     """As many threads as PyTorch has. A GPU stands idle while the pictures are prepared."""
     with ThreadPoolExecutor(torch.get_num_threads()) as pool:
         return list(pool.map(work, items))

@@ -2,13 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from typing import TypeVar
 
 import numpy as np
 import torch
 from torch import Tensor
-
-T = TypeVar("T")
 
 
 class Dice:
@@ -31,13 +28,13 @@ class Dice:
     def below(self, limit: int) -> int:
         return int(self.host.integers(limit))
 
-    def pick(self, options: Sequence[T], weights: Sequence[float] | None = None) -> T:
+    def pick[T](self, options: Sequence[T], weights: Sequence[float] | None = None) -> T:
         if weights is None:
             return options[self.below(len(options))]
         return options[self.host.choice(len(options), p=np.divide(weights, sum(weights)))]
 
-    def shuffled(self, options: Sequence[T]) -> list[T]:
-        return [options[index] for index in self.host.permutation(len(options))]
+    def shuffled[T](self, options: Sequence[T]) -> list[T]:
+        return [options[index] for index in self.host.permutation(len(options)).tolist()]
 
     def normal(self, *shape: int) -> Tensor:
         return torch.randn(shape, generator=self._generator, device=self.device)

@@ -60,7 +60,8 @@ def covered_box(size: tuple[int, int], corners: np.ndarray, photo: tuple[int, in
         box = min(box + moves, key=overhang)
         if min(box[2:] - box[:2]) < 1 or np.prod(box[2:] - box[:2]) < LEAST_COVERED * np.prod(size):
             return None
-    return tuple(box.tolist())
+    left, top, right, bottom = box.tolist()
+    return left, top, right, bottom
 
 
 def _detail(grey: np.ndarray) -> np.ndarray:

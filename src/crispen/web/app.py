@@ -6,7 +6,7 @@ import shutil
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Query, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse
@@ -23,7 +23,6 @@ from crispen.web.server import new_app
 MOST_UPLOAD_BYTES = 200_000_000
 LEAST_FREE_BYTES = 500_000_000
 SHOWN_BY_BROWSERS = (".png", ".jpg", ".webp", ".gif")
-T = TypeVar("T")
 routes = APIRouter()
 
 
@@ -48,7 +47,7 @@ async def _desk(request: Request) -> Desk:
 TheDesk = Annotated[Desk, Depends(_desk)]
 
 
-def _find(things: dict[str, T], id: str) -> T:
+def _find[T](things: dict[str, T], id: str) -> T:
     if id not in things:
         raise HTTPException(404, "there is no such photo or job; it may have been removed")
     return things[id]
@@ -61,7 +60,7 @@ def _finished(desk: Desk, id: str) -> downloads.Finished:
     return order, order.result
 
 
-async def _queued(desk: Desk, work: Callable[..., T], *arguments: Any) -> T:
+async def _queued[T](desk: Desk, work: Callable[..., T], *arguments: Any) -> T:
     return await asyncio.wrap_future(desk.errands.submit(work, *arguments))
 
 

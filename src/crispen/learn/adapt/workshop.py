@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -19,7 +18,6 @@ from crispen.runtime.catalogue import ONNX, WEIGHTS, int8_twin, weights_file
 LEAST_ITEMS = 4
 MOST_HELD_BACK = 12
 LEAST_GAIN = 0.02  # dB
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -40,7 +38,7 @@ class Verdict:
         return f"on {self.held_back}: {self.before:.2f} dB before, {self.after:.2f} after{untouched}"
 
 
-def hold_back(items: Sequence[T], what: str) -> tuple[list[T], list[T]]:
+def hold_back[T](items: Sequence[T], what: str) -> tuple[list[T], list[T]]:
     """Those to train on, and a fifth, from all through the list, to judge by."""
     if len(items) < LEAST_ITEMS:
         raise CrispenError(f"adapting needs at least {LEAST_ITEMS} usable {what}, and there are {len(items)}")

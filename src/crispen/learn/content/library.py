@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import cv2
 import numpy as np
@@ -24,7 +23,6 @@ from crispen.learn.dice import Dice
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".avif", ".bmp", ".tif", ".tiff")
 SORTS = ("photos", "screenshots", "pages", "signs")
 HELD_OUT, HELD_OUT_EVERY = "held-out", 25
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -88,7 +86,7 @@ class Library:
     def tensors(self, pictures: Sequence[np.ndarray]) -> list[Tensor]:
         return [torch.from_numpy(picture).to(self.device).permute(2, 0, 1).contiguous() for picture in pictures]
 
-    def listed(self, name: str, lister: Callable[[Path], list[T]], held_out: bool | None = None) -> list[T]:
+    def listed[T](self, name: str, lister: Callable[[Path], list[T]], held_out: bool | None = None) -> list[T]:
         """For validation: held-out/NAME if there is one, else every 25th item. A single item has to serve for both."""
         held_out, apart = self.held_out if held_out is None else held_out, self.folder / HELD_OUT / name
         if apart.is_dir():
