@@ -30,8 +30,7 @@ class ContentSpec:
     """How often each sort of picture is drawn, and how pages and signs are rendered.
 
     `prefer_busy` keeps the busier of two crops, for jobs where blank paper teaches little.
-    The shares `soft_photos` and `soft_signs` are enlarged first.
-    A network that has seen no soft scene takes one for blur, and overshoots.
+    The share `soft_photos` is enlarged first. A network that has seen no soft scene takes one for blur, and overshoots.
     """
 
     photos: float = 1.0
@@ -40,7 +39,6 @@ class ContentSpec:
     signs: float = 0.0
     prefer_busy: bool = True
     soft_photos: float = 0.0
-    soft_signs: float = 0.0
     page_count: int = 600
     smallest_text: int = 10
     largest_text: int = 48
@@ -139,10 +137,10 @@ class Library:
 
     def crops(self, dice: Dice, count: int, side: int) -> Tensor:
         """Squares in [0, 1]."""
-        crops, soft = [], {"photos": self.spec.soft_photos, "signs": self.spec.soft_signs}
+        crops = []
         for _ in range(count):
             picture, sort = self.picture(dice)
-            is_soft = soft.get(sort) and dice.chance(soft[sort])
+            is_soft = sort == "photos" and self.spec.soft_photos and dice.chance(self.spec.soft_photos)
             window = round(side / dice.log_between(1.15, 3)) if is_soft else side
             crop = random_window(dice, picture, window)
             if self.spec.prefer_busy:
