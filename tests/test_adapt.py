@@ -41,6 +41,15 @@ def test_a_model_that_is_no_better_is_not_handed_over(cli, monkeypatch):
     assert not list(Path("mine").glob("[!.]*"))
 
 
+@pytest.mark.parametrize(
+    ("gains", "is_better"),
+    [([1.1, -0.8], False), ([0.1, 0.3], True), ([2], True), ([-1], False), ([2, 3, 2, -0.5], True), ([0, 0], False)],
+)
+def test_a_gain_that_the_pairs_disagree_on_does_not_count(gains, is_better):
+    before = np.linspace(17, 22, len(gains))
+    assert workshop.Verdict.of_pictures(before, before + gains, "pairs", 15).is_better == is_better
+
+
 def test_too_few_pairs_are_refused(cli):
     for side in ("LR", "HR"):
         save(scene(96, 96), f"pairs/{side}/a.png")

@@ -61,7 +61,7 @@ def adapt(
             adapt_screen(source, start, output, shop) if paired else adapt_camera(photos, clean, start, output, shop)
         )
     if not verdict.is_better:
-        raise CrispenError(f"no model was written, since it is no better than {start} {verdict}")
+        raise CrispenError(f"no model was written, since it is not clearly better than {start} {verdict}")
     write_file(output / "card.md", f"`{start}`, adapted for {minutes:g} minutes. PSNR {verdict}.\n")
     say(f"PSNR {verdict}")
     say(f"wrote {output}; use it with: crispen {'screen' if paired else 'upscale'} IN --model {output}")

@@ -74,14 +74,13 @@ def adapt_screen(pair_set: Path, start: str, output: Path, shop: Workshop) -> Ve
         copy_model(texture, trial := shop.folder / f"trial-{number}")
         copy_model(tone, trial / TONE)
         job = RestoreScreen(crop=False, model=str(trial))
-        scores[trial] = np.mean(
+        scores[trial] = np.array(
             [cv2.PSNR(job.cleaned(photo, ignore_progress, is_photo=True), shown) for photo, shown in tests]
         )
     before, *adapted = scores
-    best, flat = max(adapted, key=scores.__getitem__), np.mean([cv2.PSNR(*pair) for pair in tests])
-    verdict = Verdict(
-        float(scores[before]), float(scores[best]), f"{len(held)} of {len(pairs)} pairs, held back", float(flat)
-    )
+    held_back, flat = f"{len(held)} of {len(pairs)} pairs, held back", np.mean([cv2.PSNR(*pair) for pair in tests])
+    verdicts = {trial: Verdict.of_pictures(scores[before], scores[trial], held_back, float(flat)) for trial in adapted}
+    best, verdict = max(verdicts.items(), key=lambda entry: entry[1].sure_gain)
     if verdict.is_better:
         copy_model(best / TONE / WEIGHTS, output / TONE)
         copy_model(best / WEIGHTS, output)

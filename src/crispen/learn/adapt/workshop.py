@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 
@@ -22,20 +23,34 @@ LEAST_GAIN = 0.02  # dB
 
 @dataclass(frozen=True)
 class Verdict:
-    """PSNR on what was held back. `flat` is that of the photos as they came, where there is a truth to compare with."""
+    """PSNR on what was held back. `flat` is that of the photos as they came, where there is a truth to compare with.
+
+    `doubt` is the gain's standard error: a gain on one picture that is lost on the next says nothing of new ones.
+    """
 
     before: float
     after: float
     held_back: str
     flat: float | None = None
+    doubt: float = 0.0
+
+    @classmethod
+    def of_pictures(cls, before: np.ndarray, after: np.ndarray, held_back: str, flat: float) -> Self:
+        doubt = np.std(after - before) / np.sqrt(max(1, len(before) - 1))
+        return cls(float(before.mean()), float(after.mean()), held_back, flat, float(doubt))
+
+    @property
+    def sure_gain(self) -> float:
+        return self.after - self.before - self.doubt
 
     @property
     def is_better(self) -> bool:
-        return self.after > self.before + LEAST_GAIN
+        return self.sure_gain > LEAST_GAIN
 
     def __str__(self) -> str:
         untouched = "" if self.flat is None else f"; the photos themselves have {self.flat:.2f}"
-        return f"on {self.held_back}: {self.before:.2f} dB before, {self.after:.2f} after{untouched}"
+        doubt = f", give or take {self.doubt:.2f}" if self.doubt else ""
+        return f"on {self.held_back}: {self.before:.2f} dB before, {self.after:.2f} after{doubt}{untouched}"
 
 
 def hold_back[T](items: Sequence[T], what: str) -> tuple[list[T], list[T]]:
