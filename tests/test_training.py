@@ -18,7 +18,7 @@ from crispen.learn.degrade.pairs import Pairs
 from crispen.learn.nets.features import feature_network
 from crispen.learn.recipe import load_recipe
 from crispen.learn.training.loop import Run
-from crispen.learn.training.objectives import PixelSpec
+from crispen.learn.training.objectives import CautiousSpec, PixelSpec
 from crispen.learn.training.quantise import ByteUNet
 from crispen.learn.weights import load_weights
 
@@ -206,3 +206,11 @@ def test_a_checkpoint_cannot_run_code(cli):
     torch.save({"params": Payload()}, "trap.pth")
     assert cli("upscale", save(scene(), "a.png"), "--model", "trap.pth").refused("not safe to load")
     assert not Path("ran").exists()
+
+
+@pytest.mark.parametrize("scale", [1, 4])
+def test_the_cautious_objective_counts_gain_over_the_enlarged_input(scale):
+    pairs = Pairs(torch.full((1, 3, 8, 8), 0.7), torch.full((1, 3, 8 * scale, 8 * scale), 0.5))
+    nearer, same, farther = (CautiousSpec().figures(pairs.targets + error, pairs) for error in (0.1, 0.2, 0.4))
+    assert [float(one["gain"]) for one in (nearer, same, farther)] == pytest.approx([6, 0, -6], abs=0.1)
+    assert farther["loss"] - same["loss"] > 2 * (same["loss"] - nearer["loss"])

@@ -99,13 +99,17 @@ class PixelSpec:
 
 @dataclass(frozen=True)
 class CautiousSpec:
-    """Decibels gained over the input. A decibel lost counts `1 + harm` times, so boldness needs evidence."""
+    """Decibels gained over the input, which is enlarged bicubically for a network that enlarges.
+
+    A decibel lost counts `1 + harm` times, so boldness needs evidence.
+    """
 
     harm: float = 2.0
     kind: Literal["cautious"] = "cautious"
 
     def _gains(self, results: Tensor, pairs: Pairs) -> Tensor:
-        before, after = (each_mean((x - pairs.targets) ** 2) + 3e-4 for x in (pairs.inputs, results))
+        given = F.interpolate(pairs.inputs, results.shape[2:], mode="bicubic")
+        before, after = (each_mean((x - pairs.targets) ** 2) + 3e-4 for x in (given, results))
         return 10 * (before / after).log10()
 
     def loss(self, results: Tensor, pairs: Pairs) -> Tensor:
