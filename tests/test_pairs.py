@@ -6,6 +6,7 @@ import pytest
 from pictures import leaves, load, on_monitor, page, photographed, psnr, save, scene
 
 from crispen.errors import CrispenError
+from crispen.pairs.match import covered_box
 from crispen.pairs.pairset import open_pair_set
 
 CORNERS = [[120, 150], [850, 120], [830, 560], [140, 540]]
@@ -35,6 +36,18 @@ def test_photos_are_matched_aligned_and_averaged(cli):
     cli("capture", "align", "photos", "pictures", "-o", "pairs", "--reduce", 4, "--overwrite")
     photo, shown = map(load, open_pair_set(Path("pairs"))[0])
     assert shown.shape[:2] == (4 * photo.shape[0], 4 * photo.shape[1])
+
+
+@pytest.mark.parametrize(
+    ("corners", "is_enough"),
+    [
+        (CORNERS, True),
+        ([[-400, -100], [1500, -100], [1500, 970], [-400, 970]], True),  # a close-up of its middle
+        ([[126, 153], [860, 118], [1991, 1255], [40, 897]], False),  # fitted to a title that other slides share
+    ],
+)
+def test_photo_and_picture_must_share_much_of_one(corners, is_enough):
+    assert (covered_box((640, 360), np.array(corners, float), (960, 720)) is not None) == is_enough
 
 
 def test_div2k_folders_are_a_pair_set(tmp_path):

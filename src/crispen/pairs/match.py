@@ -21,6 +21,7 @@ CHECK_SIDE = 512
 LEAST_LIKENESS = 0.6
 LEAST_GAIN = 0.005  # in likeness; for less than this, corners in blank areas only drift
 LEAST_COVERED = 0.1
+LEAST_SHARED = 0.5  # of the picture or of the photo
 
 
 @dataclass(frozen=True)
@@ -52,14 +53,21 @@ def covered_box(size: tuple[int, int], corners: np.ndarray, photo: tuple[int, in
     matrix, box = homography(frame(size), corners), np.array([0, 0, *size])
     moves = np.diag([1, 1, -1, -1]) * max(1, max(size) // 200)
 
+    def in_view(box: np.ndarray) -> np.ndarray:
+        return mapped(box[[[0, 1], [2, 1], [2, 3], [0, 3]]], matrix)
+
     def overhang(box: np.ndarray) -> float:
-        points = mapped(box[[[0, 1], [2, 1], [2, 3], [0, 3]]], matrix)
+        points = in_view(box)
         return float(np.maximum(-points, points - photo).clip(0).sum())
 
     while overhang(box) > 1:
         box = min(box + moves, key=overhang)
         if min(box[2:] - box[:2]) < 1 or np.prod(box[2:] - box[:2]) < LEAST_COVERED * np.prod(size):
             return None
+    # A fit to a template's title alone can swing all the rest out of view, where nothing would contradict it.
+    in_photo = cv2.contourArea(in_view(box).astype(np.float32)) / np.prod(photo)
+    if max(np.prod(box[2:] - box[:2]) / np.prod(size), in_photo) < LEAST_SHARED:
+        return None
     left, top, right, bottom = box.tolist()
     return left, top, right, bottom
 
