@@ -17,7 +17,6 @@ from crispen.learn.degrade.screen import photograph_screen
 from crispen.learn.dice import Dice
 from crispen.learn.recipe import PACKAGED, load_recipe
 from crispen.learn.training.feed import make_feed
-from crispen.learn.training.objectives import edge_area
 
 
 def batch(pixels):
@@ -59,7 +58,11 @@ def test_the_mosaic_keeps_flat_colour_and_aliases_fine_stripes():
 
 @pytest.mark.parametrize(
     "simulate",
-    [CameraSpec().photograph, CameraSpec(rough=0.5).photograph, lambda dice, x: photograph_screen(dice, x, 1.3)],
+    [
+        CameraSpec().photograph,
+        CameraSpec(rough=0.5, grainy=0.5).photograph,
+        lambda dice, x: photograph_screen(dice, x, 1.3),
+    ],
 )
 def test_simulators_do_not_shift_the_picture(simulate):
     line = (torch.arange(128) - 63.5) / 12
@@ -91,11 +94,6 @@ def test_a_sign_fills_its_picture_at_any_slant(seed):
     assert np.array_equal(sign, again)
     assert sign.std((0, 1)).max() > 3
     assert sign.max(2).min() > 0
-
-
-def test_a_chequer_counts_as_edges():
-    chequer = 0.5 + 0.05 * ((torch.arange(16) + torch.arange(16)[:, None]) % 2).expand(1, 3, 16, 16)
-    assert edge_area(chequer) > 3 * edge_area(torch.full_like(chequer, 0.5))
 
 
 def test_the_benchmarks_fonts_are_never_trained_on(tmp_path):

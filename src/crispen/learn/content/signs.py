@@ -1,4 +1,4 @@
-"""Render the made things in photographs: lettering, railings and cut shapes, seen at a slant in uneven light."""
+"""Render the made things in photographs: lettering, railings, wires and shapes, seen at a slant in uneven light."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -49,6 +49,28 @@ def _leaves(page: Page) -> None:
     page.strokes((0, 0, CANVAS, CANVAS), paint)
 
 
+def _wires(page: Page) -> None:
+    """Cables, joints and drawn outlines: lines too thin for the camera to resolve, bold or faint, over plain areas."""
+    dice = page.dice
+
+    def arc(least_radius: float) -> list[np.ndarray]:
+        radius, bend = dice.log_between(least_radius, 8000), dice.log_between(0.4, 1)
+        angles = np.linspace(-1, 1, 80) * min(np.pi, dice.log_between(150, 1200) / radius)
+        points = radius * (np.sin(angles) + 1j * bend * (1 - np.cos(angles))) * np.exp(1j * dice.between(0, 2 * np.pi))
+        return [(8 * (np.column_stack([points.real, points.imag]) + dice.host.random(2) * CANVAS)).astype(np.int32)]
+
+    def paint(patch: np.ndarray) -> None:
+        for _ in range(25):
+            colour = np.array(page.tint(dice.between(0, contrast))) + dice.host.normal(0, 30 * contrast, 3)
+            cv2.fillPoly(patch, arc(100), colour.tolist(), cv2.LINE_AA, 3)
+        for _ in range(15 + dice.below(45)):
+            ink, width = page.tint(min(1, 2 * contrast) * dice.between(0.6, 1)), round(dice.log_between(2, 11))
+            cv2.polylines(patch, arc(40), False, ink, width, cv2.LINE_AA, 3)
+
+    contrast = dice.log_between(0.1, 0.6)
+    page.strokes((0, 0, CANVAS, CANVAS), paint)
+
+
 def _seen(dice: Dice, canvas: np.ndarray) -> np.ndarray:
     angle = dice.between(0, 2 * np.pi) if dice.chance(0.4) else dice.host.normal(0, 0.1)
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
@@ -68,7 +90,8 @@ def render_sign(dice: Dice, text_size: int, fonts: Sequence[Path], han_fonts: Se
         values = dice.shuffled([dice.between(0.05, 0.5), dice.between(0.65, 1)])
         page.paper, page.ink = (page.colour(dice.pick([0.2, 1]), value) for value in values)
         page.draw.rectangle((0, 0, CANVAS, CANVAS), page.paper)
-    sort = dice.pick(["letters", "characters", "railings", "shapes", "leaves"], [2, 2.5 * bool(han_fonts), 3, 1.5, 2])
+    shares = {"letters": 2, "characters": 2.5 * bool(han_fonts), "railings": 3, "shapes": 1, "leaves": 2, "wires": 4}
+    sort = dice.pick(list(shares), list(shares.values()))
     if sort == "letters":
         page.text((0, 0, CANVAS, CANVAS), page.text_size, dice.pick([PROSE, MIXED]), [page.ink])
     elif sort == "characters":
@@ -76,5 +99,5 @@ def render_sign(dice: Dice, text_size: int, fonts: Sequence[Path], han_fonts: Se
     elif sort == "shapes":
         page.shapes((0, 0, CANVAS, CANVAS))
     else:
-        {"railings": _railings, "leaves": _leaves}[sort](page)
+        {"railings": _railings, "leaves": _leaves, "wires": _wires}[sort](page)
     return _seen(dice, np.array(page.image))

@@ -26,6 +26,7 @@ class CameraSpec:
 
     A worn picture has been resized, at worst from `smallest_copy` of its present size.
     The share `rough` of all but ideal pictures has ragged edges, which teaches a network to straighten them.
+    The share `grainy` of them gets noise once more, which teaches it not to take noise for detail.
     `crispness` steepens the edges of the targets, since the photos that they come from are a little soft themselves.
     """
 
@@ -36,6 +37,7 @@ class CameraSpec:
     most_blur: float = 4.8
     smallest_copy: float = 0.6
     rough: float = 0.0
+    grainy: float = 0.0
     crispness: float = 0.0
     share: float = 1.0
     kind: Literal["camera"] = "camera"
@@ -70,6 +72,9 @@ class CameraSpec:
             x = _develop(dice, x, noise=dice.pick([8, 28]), sharpening=0.4, compression=0.8, worst_quality=30)
             x = optics.random_resize(dice, x, side)
             x = _develop(dice, x, noise=dice.pick([4, 22]), sharpening=0.2, compression=0.8, worst_quality=20)
+        if self.grainy and grade != "ideal" and dice.chance(self.grainy):
+            x = sensor.add_noise(dice, x, {"soft": 6, "usual": 12, "worn": 20}[grade])
+            x = optics.gaussian_blur(x, dice.between(0.35, 0.7)) if dice.chance(0.4) else x
         is_rough = self.rough and grade != "ideal" and dice.chance(self.rough)
         return sensor.to_levels(sensor.roughen(dice, x) if is_rough else x)
 

@@ -8,6 +8,7 @@ from torch.nn import functional as F
 
 from crispen.learn.degrade.pairs import Pairs, second_moments
 from crispen.learn.degrade.sensor import luma
+from crispen.learn.training.edges import TrueEdges, edge_area
 
 
 def psnr(results: Tensor, targets: Tensor) -> Tensor:
@@ -37,22 +38,14 @@ def laplacian(x: Tensor) -> Tensor:
     return x[..., 1:-1, 2:] + x[..., 1:-1, :-2] + x[..., 2:, 1:-1] + x[..., :-2, 1:-1] - 4 * x[..., 1:-1, 1:-1]
 
 
-def edge_area(pictures: Tensor) -> Tensor:
-    """About the share of pixels on a slope. One steep step costs less than a ramp, a ring or a ripple."""
-    grey = luma(pictures)[:, 0]
-    # All four sides of each 2×2 cell. Its diagonals would miss a chequer, which the network would then draw.
-    across, down = grey.diff(dim=2) ** 2, grey.diff(dim=1) ** 2
-    squares = across[:, 1:] + across[:, :-1] + down[..., 1:] + down[..., :-1]
-    slope = (squares + 0.01**2).sqrt()  # the floor spares gentle shading, which would turn to steps
-    return each_mean(slope / (slope + 0.06))
-
-
 @dataclass(frozen=True)
 class PixelSpec:
     """`smooth` is L1 where the target has no detail: faint bands show there, and other losses hardly notice them.
 
     `coarse` compares 4×4 means, in which bands are not drowned by the detail that they cross.
     `edges` settles what the input leaves open in favour of steep edges and calm surfaces.
+    `wobble` keeps edges and lines even along their length, faint ones too, where noise would bend or bead them.
+    `steepness` asks for an edge's true slope even where its place is uncertain, so that blur is no safe answer.
     `chroma` compares the slopes of colour, since blotches that L1 hardly counts are plain to the eye.
     With `knee`, a picture's loss above about that level counts by its logarithm, as decibels do,
     so that a few hopeless pictures do not drown the faint faults of the rest.
@@ -65,6 +58,8 @@ class PixelSpec:
     coarse: float = 0.0
     smooth: float = 0.0
     edges: float = 0.0
+    wobble: float = 0.0
+    steepness: float = 0.0
     chroma: float = 0.0
     knee: float = 0.0
     kind: Literal["pixels"] = "pixels"
@@ -88,6 +83,9 @@ class PixelSpec:
             loss = loss + self.smooth * each_mean(F.avg_pool2d(error.abs(), 4) * weights)
         if self.edges:
             loss = loss + self.edges * edge_area(results)
+        if self.wobble or self.steepness:
+            edges = TrueEdges(targets)
+            loss = loss + self.wobble * edges.wobble(results) + self.steepness * edges.steepness_error(results)
         if self.chroma:
             means = F.avg_pool2d(error, 4)
             loss = loss + self.chroma * sum(each_mean((means - luma(means)).diff(dim=axis).abs()) for axis in (2, 3))
