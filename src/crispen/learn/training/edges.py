@@ -6,6 +6,7 @@ from torch.nn import functional as F
 
 from crispen.learn.degrade.optics import gaussian_blur
 from crispen.learn.degrade.sensor import luma
+from crispen.learn.training.measures import each_mean
 
 FAINT = 0.025  # a slope, in shares of the full range over two pixels
 
@@ -17,7 +18,7 @@ def edge_area(pictures: Tensor) -> Tensor:
     across, down = grey.diff(dim=2) ** 2, grey.diff(dim=1) ** 2
     squares = across[:, 1:] + across[:, :-1] + down[..., 1:] + down[..., :-1]
     slope = (squares + 0.01**2).sqrt()  # the floor spares gentle shading, which would turn to steps
-    return (slope / (slope + 0.06)).mean((1, 2))
+    return each_mean(slope / (slope + 0.06))
 
 
 def _slope_products(pictures: Tensor) -> Tensor:
@@ -29,7 +30,7 @@ def _slope_products(pictures: Tensor) -> Tensor:
 
 
 class TrueEdges:
-    """The targets' edges and lines, by their structure tensor. Faults count in proportion to an edge's contrast."""
+    """The targets' edges and lines, by their structure tensor. Faults are divided by contrast, so faint edges count."""
 
     def __init__(self, targets: Tensor) -> None:
         self.targets, self.tensor = targets, gaussian_blur(_slope_products(targets), 2)
@@ -46,7 +47,7 @@ class TrueEdges:
 
     def wobble(self, results: Tensor) -> Tensor:
         """How much the error changes along the edges."""
-        return (self.straightness * self._slope(_slope_products(results - self.targets), self.along)).mean((1, 2))
+        return each_mean(self.straightness * self._slope(_slope_products(results - self.targets), self.along))
 
     def steepness_error(self, results: Tensor) -> Tensor:
         """How far the slope across the edges is from the true one, wherever exactly they are drawn."""
@@ -54,4 +55,4 @@ class TrueEdges:
             self._slope(one, self.across) for one in (gaussian_blur(_slope_products(results), 2), self.tensor)
         )
         boldness = (1 - FAINT / self.contrast) ** 2  # asked for faint edges too, a network makes worms of noise
-        return (self.straightness**2 * boldness * (made - true).abs()).mean((1, 2))
+        return each_mean(self.straightness**2 * boldness * (made - true).abs())

@@ -9,33 +9,7 @@ from torch.nn import functional as F
 from crispen.learn.degrade.pairs import Pairs, second_moments
 from crispen.learn.degrade.sensor import luma
 from crispen.learn.training.edges import TrueEdges, edge_area
-
-
-def psnr(results: Tensor, targets: Tensor) -> Tensor:
-    """Per picture, capped at 50 dB so that one blank crop cannot sway a mean."""
-    return -10 * each_mean((results.clamp(0, 1) - targets) ** 2).clamp(min=1e-5).log10()
-
-
-def each_mean(x: Tensor) -> Tensor:
-    """One number for each picture of a batch."""
-    return x.mean(tuple(range(1, x.ndim)))
-
-
-def dissimilarity(results: Tensor, targets: Tensor) -> Tensor:
-    """One minus SSIM's contrast and structure terms, on luma, in 8×8 windows every 4 pixels."""
-
-    def local_mean(x: Tensor) -> Tensor:
-        return F.avg_pool2d(F.avg_pool2d(x, 4), 2, 1)
-
-    def variance(x: Tensor) -> Tensor:
-        return local_mean(x * x) - local_mean(x) ** 2
-
-    a, b = luma(results), luma(targets)
-    return each_mean(variance(a - b) / (variance(a) + variance(b) + 0.03**2))
-
-
-def laplacian(x: Tensor) -> Tensor:
-    return x[..., 1:-1, 2:] + x[..., 1:-1, :-2] + x[..., 2:, 1:-1] + x[..., :-2, 1:-1] - 4 * x[..., 1:-1, 1:-1]
+from crispen.learn.training.measures import dissimilarity, each_mean, laplacian, psnr
 
 
 @dataclass(frozen=True)
