@@ -3,6 +3,7 @@ import torch
 
 from crispen.learn.degrade.optics import gaussian_blur
 from crispen.learn.training.edges import TrueEdges, edge_area
+from crispen.learn.training.measures import weave
 
 
 def step(angle, contrast=0.5, shift=0.0, waves=0.0):
@@ -36,3 +37,10 @@ def test_a_perfect_result_has_finite_gradients(truth):
     edges, result = TrueEdges(truth), truth.clone().requires_grad_()
     (edges.wobble(result) + edges.steepness_error(result)).sum().backward()
     assert result.grad.isfinite().all()
+
+
+@pytest.mark.parametrize("channel", range(3))
+def test_a_weave_in_any_colour_counts_far_more_than_grain_as_strong(channel):
+    grain = 0.01 * torch.randn(1, 3, 128, 128, generator=torch.Generator().manual_seed(channel))
+    grain[:, torch.arange(3) != channel] = 0
+    assert weave(grain[..., :4, :4].repeat(1, 1, 32, 32)) > 5 * weave(grain)

@@ -31,3 +31,12 @@ def dissimilarity(results: Tensor, targets: Tensor) -> Tensor:
 
 def laplacian(x: Tensor) -> Tensor:
     return x[..., 1:-1, 2:] + x[..., 1:-1, :-2] + x[..., 2:, 1:-1] + x[..., :-2, 1:-1] - 4 * x[..., 1:-1, 1:-1]
+
+
+def weave(error: Tensor) -> Tensor:
+    """The fine part of the error that repeats every four pixels, as what a ×4 network draws by itself does."""
+    fine = laplacian(error)
+    height, width = (side // 4 * 4 for side in fine.shape[2:])
+    local = F.avg_pool2d(F.pixel_unshuffle(fine[..., :height, :width], 4), 4, ceil_mode=True)
+    # True detail hides a faint pattern from a small window, but cancels over the whole crop.
+    return each_mean(local.abs()) + 4 * each_mean(local.mean((2, 3)).abs())

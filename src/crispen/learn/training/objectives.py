@@ -9,7 +9,7 @@ from torch.nn import functional as F
 from crispen.learn.degrade.pairs import Pairs, second_moments
 from crispen.learn.degrade.sensor import luma
 from crispen.learn.training.edges import TrueEdges, edge_area
-from crispen.learn.training.measures import dissimilarity, each_mean, laplacian, psnr
+from crispen.learn.training.measures import dissimilarity, each_mean, laplacian, psnr, weave
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class PixelSpec:
     `edges` settles what the input leaves open in favour of steep edges and calm surfaces.
     `wobble` keeps edges and lines even along their length, faint ones too, where noise would bend or bead them.
     `steepness` asks for an edge's true slope even where its place is uncertain, so that blur is no safe answer.
+    `weave` forbids the regular pattern with which a network would otherwise please its critics.
     `chroma` compares the slopes of colour, since blotches that L1 hardly counts are plain to the eye.
     With `knee`, a picture's loss above about that level counts by its logarithm, as decibels do,
     so that a few hopeless pictures do not drown the faint faults of the rest.
@@ -34,6 +35,7 @@ class PixelSpec:
     edges: float = 0.0
     wobble: float = 0.0
     steepness: float = 0.0
+    weave: float = 0.0
     chroma: float = 0.0
     knee: float = 0.0
     kind: Literal["pixels"] = "pixels"
@@ -60,6 +62,8 @@ class PixelSpec:
         if self.wobble or self.steepness:
             edges = TrueEdges(targets)
             loss = loss + self.wobble * edges.wobble(results) + self.steepness * edges.steepness_error(results)
+        if self.weave:
+            loss = loss + self.weave * weave(error)
         if self.chroma:
             means = F.avg_pool2d(error, 4)
             loss = loss + self.chroma * sum(each_mean((means - luma(means)).diff(dim=axis).abs()) for axis in (2, 3))
